@@ -1,0 +1,86 @@
+"""Run the benchmarks, print their rows, and keep the table in docs/benchmarks.md current."""
+
+import pkgutil
+import re
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from benchmarks.harness import CASES, SkippedError, in_fresh_process, measure, measure_compilation
+
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+HEADER = (
+    "| Work | Warm | Cold | MB | Peer | Peer's time | Peer's MB | Ratio | Goal | Remark |\n"
+    "|---|--:|--:|--:|---|--:|--:|--:|--:|---|\n"
+)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g} s" if seconds < 999 else f"{seconds:,.0f} s"
+
+
+def run_case(name: str) -> str:
+    case = CASES[name]()
+    compiling = measure_compilation(case.ours) if case.compiles else None
+    ours = measure(case.ours)
+    peers = {peer: measure(work) for peer, work in case.peers.items()}
+    for peer, timing in peers.items():
+        if not case.agree(ours.answer, timing.answer):
+            raise AssertionError(f"{name}: the answer of {peer} differs from ours")
+        timing.warm *= (case.scale or {}).get(peer, 1)
+    peer, theirs = min(peers.items(), key=lambda item: item[1].warm)
+    ratio = theirs.warm / ours.warm
+    remarks = [
+        case.remark(ours.answer, theirs.answer) if callable(case.remark) else case.remark,
+        f"{duration(compiling)} with compilation" if compiling else "",
+    ]
+    cells = [
+        name,
+        duration(ours.warm),
+        duration(ours.cold),
+        f"{ours.megabytes:.0f}",
+        peer + (", sampled" if peer in (case.scale or {}) else ""),
+        duration(theirs.warm),
+        f"{theirs.megabytes:.0f}",
+        f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×",
+        f"{case.target:,g}×" + ("" if ratio >= case.target else " **missed**"),
+        "; ".join(filter(None, remarks)),
+    ]
+    return f"| {' | '.join(cells)} |\n"
+
+
+def save_row(name: str, row: str) -> None:
+    before, rest = PAGE.read_text(encoding="utf-8").split(HEADER)
+    lines = rest.splitlines(keepends=True)
+    rows = {line.split(" | ")[0][2:]: line for line in lines if line.startswith("|")}
+    after = lines[len(rows) :]
+    rows[name] = row
+    table = [rows[known] for known in CASES if known in rows]
+    PAGE.write_text("".join([before, HEADER, *table, *after]), encoding="utf-8")
+
+
+@click.command()
+@click.argument("pattern", default="")
+@click.option("--save", is_flag=True, help="Write the rows into docs/benchmarks.md.")
+def main(pattern: str, save: bool) -> None:
+    """Time the rows whose names match the regular expression PATTERN (default: all)."""
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if module.name.startswith("bench_"):
+            import_module(f"benchmarks.{module.name}")
+    click.echo(HEADER, nl=False)
+    for name in filter(re.compile(pattern, re.IGNORECASE).search, CASES):
+        try:
+            row = in_fresh_process(partial(run_case, name))
+        except SkippedError as reason:
+            click.echo(f"{name}: skipped, since {reason}")
+            continue
+        click.echo(row, nl=False)
+        if save:
+            save_row(name, row)
+
+
+main()

@@ -1,0 +1,30 @@
+"""Classify objects by their dissimilarities to prototypes.
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "base.errors",
+    "Dataset": "datasets.dataset",
+    "load": "datasets.loading",
+    "pairwise": "measures.driver",
+    "Representation": "measures.representation",
+    "multiedit": "prototypes.multiedit",
+    "DissimilarityClassifier": "classifiers.classifier",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dissim' has no attribute {name!r}")
+    return getattr(import_module(f"dissim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

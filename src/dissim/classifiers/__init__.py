@@ -1,0 +1,1 @@
+"""Classifiers on dissimilarities, their combiners, and the end-to-end model."""

@@ -1,0 +1,1 @@
+"""Files and downloads in, one Dataset out."""

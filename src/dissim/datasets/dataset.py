@@ -1,0 +1,55 @@
+"""The one form that all data takes once it is read."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+Kind = Literal["images", "vectors", "strings", "matrices"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Objects with their labels, names and groups.
+
+    Attributes
+    ----------
+    kind : {"images", "vectors", "strings", "matrices"}
+    objects : sequence of length n
+        Images are 2-D uint8 arrays of any sizes, with background 0 and full ink 255. Vectors are
+        one (n, d) array. One matrix of dissimilarities is an (n, r) array, and p of them are an
+        (n, r, p) array.
+    labels : (n,) array of str, or None for unlabelled objects
+    names : (n,) array of str
+    groups : (n,) array of str, or None
+        Writers, patients and the like, whose objects stay on one side of every split.
+    matrices : tuple of str
+        For matrices, their names.
+    columns : (r,) array of str, or None
+        For matrices, the names of the prototypes; for vectors, of the features. A prototype that
+        is also an object has that object's name, and in a square matrix `columns` equals `names`.
+    notes : tuple of str
+        What the reader decided, such as what it took for ink, as sentences for the report.
+    checksums : dict
+        SHA-256 of what was read, by the name of the file or folder.
+    """
+
+    kind: Kind
+    objects: Any
+    labels: np.ndarray | None
+    names: np.ndarray
+    groups: np.ndarray | None = None
+    matrices: tuple[str, ...] = ()
+    columns: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    checksums: dict[str, str] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+def take(objects: Any, indices: np.ndarray) -> Any:
+    """Return the objects at `indices`: an array from an array, else a list."""
+    if isinstance(objects, np.ndarray):
+        return objects[indices]
+    return [objects[index] for index in indices]

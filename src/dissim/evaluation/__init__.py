@@ -1,0 +1,1 @@
+"""Splits, learning curves, statistics and diagnostics."""

@@ -1,0 +1,1 @@
+"""Binarising, normalising and contours."""

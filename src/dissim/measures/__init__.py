@@ -1,0 +1,1 @@
+"""One module a measure, one registry, one tiled driver."""

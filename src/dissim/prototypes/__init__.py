@@ -1,0 +1,1 @@
+"""Editing, condensing and the selection of prototypes."""
