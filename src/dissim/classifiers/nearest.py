@@ -1,0 +1,51 @@
+"""The nearest-prototype (NN) rule, with posteriors after Duin and Tax (1998)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def class_distances(
+    distances: np.ndarray,
+    prototype_labels: np.ndarray,
+    n_classes: int,
+    widths: Sequence[int] | np.ndarray | None = None,
+) -> np.ndarray:
+    """Each row's distance to the nearest prototype of each class, infinite where there is none.
+
+    Parameters
+    ----------
+    distances : (n, r) array
+    prototype_labels : (r,) array of class numbers
+    widths : rising sequence of K ints, default (r,)
+        Each result uses only that many leading prototypes.
+
+    Returns
+    -------
+    (K, n, C) array
+    """
+    widths = [distances.shape[1]] if widths is None else widths
+    nearest = np.full((n_classes, len(widths), len(distances)), np.inf)
+    for label in range(n_classes):
+        columns = np.flatnonzero(prototype_labels == label)
+        own = distances.T[columns]
+        start = 0
+        for k, stop in enumerate(np.searchsorted(columns, widths)):
+            nearest[label, k] = own[start:stop].min(axis=0) if stop > start else np.inf
+            start = stop
+    return np.moveaxis(np.minimum.accumulate(nearest, axis=1), 0, -1)
+
+
+def nearest_log_posteriors(nearest: np.ndarray) -> np.ndarray:
+    """Logs of P(c) = (1 - d_c / sum(d)) / (C - 1), from `class_distances` (..., C).
+
+    They are uniform when all distances are zero. A class with no prototype does not count in C,
+    and has posterior zero.
+    """
+    present = np.isfinite(nearest)
+    distances = np.where(present, nearest, 0)
+    total = distances.sum(axis=-1, keepdims=True)
+    count = present.sum(axis=-1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        posteriors = (1 - distances / total) / (count - 1)
+        return np.log(present * np.where((total > 0) & (count > 1), posteriors, 1 / count))

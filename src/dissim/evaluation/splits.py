@@ -1,0 +1,62 @@
+"""The random draws of an experiment. Each depends on the seed and on what it is for, only."""
+
+import zlib
+
+import numpy as np
+
+from dissim.classifiers.partition import partition
+
+
+def generator(seed: int, purpose: str, *numbers: int) -> np.random.Generator:
+    """A stream of its own for each purpose, run and size, so that batching cannot matter."""
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), *numbers])
+
+
+def split_run(
+    labels: np.ndarray,
+    groups: np.ndarray | None = None,
+    *,
+    seed: int = 0,
+    run: int = 0,
+    test_fraction: float = 0.5,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted indices of one run's design set (L in the paper) and test set (S).
+
+    `labels` and `groups` are numbers from 0.
+    """
+    shares = 1 - test_fraction, test_fraction
+    parts = partition(labels, groups, shares, generator(seed, "split", run))
+    return np.flatnonzero(parts == 0), np.flatnonzero(parts == 1)
+
+
+def class_ranks(labels: np.ndarray) -> np.ndarray:
+    """For each object, how many of its class come before it."""
+    order = np.argsort(labels, kind="stable")
+    ranks = np.empty(len(labels), dtype=np.intp)
+    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return ranks
+
+
+def interleave(indices: np.ndarray, labels: np.ndarray, per_class: int) -> np.ndarray:
+    """The first `per_class` of each class among `indices`, with the classes taking turns.
+
+    The first k of every class are then a leading part of the result, for any k.
+    """
+    ranks = class_ranks(labels[indices])
+    order = np.lexsort((labels[indices], ranks))
+    return indices[order[ranks[order] < per_class]]
+
+
+def draw(
+    indices: np.ndarray, labels: np.ndarray, per_class: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A random `per_class` of each class among `indices`, or all of a smaller one, interleaved."""
+    return interleave(rng.permutation(indices), labels, per_class)
+
+
+def flip_labels(labels: np.ndarray, fraction: float, rng: np.random.Generator) -> np.ndarray:
+    """A copy of `labels` in which `fraction` of them name another class, at random."""
+    flipped, classes = labels.copy(), labels.max() + 1
+    chosen = rng.choice(len(labels), round(fraction * len(labels)), replace=False)
+    flipped[chosen] = (labels[chosen] + rng.integers(1, classes, len(chosen))) % classes
+    return flipped

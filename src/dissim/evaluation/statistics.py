@@ -1,0 +1,36 @@
+"""Intervals for errors, and for differences between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, stdtrit
+
+
+class Estimate(NamedTuple):
+    """A value and the ends of its confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def mean_interval(values: np.ndarray, overlap: float = 0, level: float = 0.95) -> Estimate:
+    """The mean of `values`, with Student's interval; unbounded for a single value.
+
+    Runs that split the same objects are not independent, and more of them cannot make up for
+    few objects. Nadeau and Bengio (2003) allow for this by scaling the variance with
+    1 / runs + `overlap`, the ratio of test objects to the others.
+    """
+    mean, count = float(np.mean(values)), len(values)
+    if count < 2:
+        return Estimate(mean, -np.inf, np.inf)
+    spread = np.sqrt(np.var(values, ddof=1) * (1 / count + overlap))
+    margin = float(stdtrit(count - 1, (1 + level) / 2) * spread)
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def proportion_interval(errors: int, count: int) -> Estimate:
+    """The share `errors / count`, with Clopper and Pearson's exact 95% interval."""
+    low = betaincinv(errors, count - errors + 1, 0.025) if errors else 0
+    high = betaincinv(errors + 1, count - errors, 0.975) if errors < count else 1
+    return Estimate(errors / count, float(low), float(high))

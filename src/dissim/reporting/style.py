@@ -1,0 +1,67 @@
+"""The one look of every figure: Okabe and Ito's colours, each with a marker of its own."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+
+from dissim.base.files import atomic
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F")
+MARKERS = "osD^vPX*"
+REFERENCE = {"color": "black", "linestyle": "--", "marker": ""}
+
+mpl.rcParams.update(
+    {
+        "font.size": 9,
+        "axes.titlesize": 9,
+        "legend.fontsize": 8.5,
+        "legend.frameon": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "axes.axisbelow": True,
+        "grid.color": "#E6E6E6",
+        "grid.linewidth": 0.6,
+        "lines.linewidth": 1.3,
+        "lines.markersize": 3.2,
+        "pdf.fonttype": 42,
+        # Users' labels may hold dollar signs.
+        "text.parse_math": False,
+    }
+)
+
+
+def series(index: int) -> dict[str, Any]:
+    """The colour and marker of the `index`th line in a panel."""
+    return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+
+
+def panels(
+    rows: int, columns: int, *, height: float = 2.5, **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure as wide as a page, and its (rows, columns) array of axes."""
+    figure = Figure(figsize=(7.2, height * rows + 0.5), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def shared_legend(figure: Figure, columns: int = 3) -> None:
+    """One legend under the panels, with each label once."""
+    entries = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Write `figure` as PNG and PDF, with no date in them, so that reruns give the same bytes."""
+    with atomic(stem.with_suffix(".png")) as scratch:
+        figure.savefig(scratch, dpi=170, pil_kwargs={"compress_level": 3})
+    # The panels are in place now, and placing them takes longer than drawing them.
+    figure.set_layout_engine(None)
+    with atomic(stem.with_suffix(".pdf")) as scratch:
+        figure.savefig(scratch, metadata={"CreationDate": None})
