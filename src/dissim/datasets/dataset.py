@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dissim.datasets.lazy import LazyImages
+
 Kind = Literal["images", "vectors", "strings", "matrices"]
 
 
@@ -52,4 +54,6 @@ def take(objects: Any, indices: np.ndarray) -> Any:
     """Return the objects at `indices`: an array from an array, else a list."""
     if isinstance(objects, np.ndarray):
         return objects[indices]
+    if isinstance(objects, LazyImages):
+        return list(objects[np.asarray(indices, dtype=np.intp)])
     return [objects[index] for index in indices]

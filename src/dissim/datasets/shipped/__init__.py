@@ -1,0 +1,1 @@
+"""The digits and checksums that come with the package."""
