@@ -1,0 +1,169 @@
+"""Recognising, checking and aligning matrices of dissimilarities."""
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.datasets.options import Options
+from dissim.datasets.parts import Part, add_labels, check_unique, numbered, positions
+
+# Values within this share of the largest are taken for rounding errors around zero.
+ROUNDING = 1e-6
+
+
+def looks_like_matrix(part: Part) -> bool:
+    """Whether a block of numbers holds dissimilarities or similarities rather than features."""
+    values = part.objects
+    rows, columns = _named_cells(part)
+    if 2 * len(columns) > values.shape[1]:
+        numeric = all(name.isdigit() for name in part.columns or ())
+        if not numeric or np.mean(values[rows, columns] == 0) > 0.5 > np.mean(values == 0):
+            return True
+    if values.shape[0] != values.shape[1] or len(values) < 2:
+        return False
+    diagonal = values.diagonal()
+    extreme = (diagonal == values.min(axis=1)) | (diagonal == values.max(axis=1))
+    return bool(extreme.mean() > 0.5 or np.allclose(values, values.T, equal_nan=True))
+
+
+def check_finite(part: Part) -> None:
+    """Name the first cell that is NaN or infinite."""
+    if not (finite := np.isfinite(part.objects)).all():
+        row, column = np.unravel_index(finite.argmin(), finite.shape)
+        value = str(part.objects[row, column]).replace("nan", "NaN")
+        raise InputError(f"{_cell(part, row, column)} is {value}, which is not a finite number")
+
+
+def join_matrices(parts: list[Part], options: Options) -> tuple[Part, tuple[str, ...]]:
+    """Check the matrices, and stack them in the order of rows and columns of the first named."""
+    parts = [layer for part in parts for layer in _layers(part)]
+    for part in parts:
+        check_unique(part.names if options.labelled or parts[1:] else None, part.where, "rows")
+        check_unique(part.columns, part.where, "columns")
+        check_finite(part)
+        _name_square(part, options)
+        _check_values(part, options)
+    first = next((part for part in parts if part.names), parts[0])
+    layers = [_aligned(part, first) for part in parts]
+    for part in parts:
+        if part is not first and (part.labels or part.groups):
+            add_labels(first, part)
+    first.notes = [note for part in parts for note in part.notes]
+    first.objects = np.stack(layers, axis=2) if layers[1:] else layers[0]
+    names = tuple(part.name for part in parts)
+    check_unique(list(names), "The data", "matrices", ": rename one")
+    return first, names
+
+
+def _layers(part: Part) -> list[Part]:
+    values = part.objects
+    values = values if values.dtype == np.float32 else values.astype(np.float64, copy=False)
+    if values.ndim == 2:
+        part.objects = values
+        return [part]
+    facts = (part.labels, part.groups, part.names, part.columns)
+    return [
+        Part(f"{part.where}, layer {k}", f"{part.name}_{k}", "matrices", layer, *facts)
+        for k, layer in enumerate(np.moveaxis(values, 2, 0), 1)
+    ]
+
+
+def _cell(part: Part, row: int | np.integer, column: int | np.integer) -> str:
+    row_name = repr(part.names[row]) if part.names else row + 1
+    column_name = repr(part.columns[column]) if part.columns else column + 1
+    return f"{part.where}, row {row_name}, column {column_name}"
+
+
+def _named_cells(part: Part) -> tuple[list[int], list[int]]:
+    """The rows and columns of the cells whose object and prototype have the same name."""
+    rows = {name: row for row, name in enumerate(part.names or ())}
+    columns = [column for column, name in enumerate(part.columns or ()) if name in rows]
+    return [rows[(part.columns or [])[column]] for column in columns], columns
+
+
+def _name_square(part: Part, options: Options) -> None:
+    """Put the columns of a square matrix in the order of its rows, and give both one name."""
+    values = part.objects
+    if values.shape[0] != values.shape[1]:
+        return
+    shared = len(_named_cells(part)[1])
+    if part.names and part.columns and (shared == len(values) or (options.labelled and shared)):
+        if part.names != part.columns:
+            sides = f"the rows of {part.where}", "its columns"
+            order = positions(part.names, part.columns, *sides, "object")
+            part.objects, part.columns = values[:, order], part.names
+    elif options.labelled:
+        # Columns under other names than the rows are other prototypes, unless the diagonal is 0.
+        if part.names and part.columns and values.diagonal().any() and not looks_like_matrix(part):
+            return
+        part.names = part.columns = part.names or part.columns
+
+
+def _check_values(part: Part, options: Options) -> None:
+    values = part.objects
+    square = values.shape[0] == values.shape[1] and part.names == part.columns
+    tolerance = ROUNDING * values.max()
+    rows, columns = _named_cells(part)
+    if square and options.labelled:
+        rows = columns = list(range(len(values)))
+    # New objects may share the name of a prototype by chance, as when both are numbered.
+    if rows and options.labelled and values.shape[1] > 1:
+        own = values[rows, columns]
+        others = (values.sum(axis=1)[rows] - own) / (values.shape[1] - 1)
+        if (large := (own >= others) & (own > tolerance)).any():
+            first = large.argmax()
+            cell = f"{_cell(part, rows[first], columns[first])} is {own[first]:g}"
+            if large.mean() > 0.9:
+                raise InputError(
+                    f"{cell}: objects score higher with themselves than with others, so these "
+                    "look like similarities. Convert them to dissimilarities, such as 1 - s"
+                )
+            raise InputError(f"{cell}, where an object's dissimilarity to itself should be 0")
+        if (own > tolerance).any():
+            part.notes.append(f"In {part.name}, not every object is at zero from itself.")
+    if (lowest := values.min()) < -max(tolerance, 0):
+        row, column = np.unravel_index((values < -max(tolerance, 0)).argmax(), values.shape)
+        raise InputError(
+            f"{_cell(part, row, column)} is {values[row, column]:g}, but dissimilarities cannot "
+            "be negative"
+        )
+    if lowest < 0:
+        part.objects = values = np.maximum(values, 0)
+    if not options.labelled:
+        return
+    if options.symmetrise and not square:
+        raise InputError(f"{part.where} cannot be symmetrised: its columns are not its objects")
+    if square and not np.array_equal(values, values.T):
+        if options.symmetrise:
+            part.objects = (values + values.T) / 2
+            part.notes.append(f"{part.name} was averaged with its transpose, as requested.")
+        elif len(values) > 2 and not (np.triu(values, 1).any() and np.tril(values, -1).any()):
+            raise InputError(f"{part.where} has zeros in one whole triangle: fill in both")
+        elif abs(values - values.T).max() > tolerance:
+            part.notes.append(
+                f"{part.name} is asymmetric, and used as given: rows are objects to classify."
+            )
+
+
+def _aligned(part: Part, first: Part) -> np.ndarray:
+    values = part.objects
+    for axis, what, own, wanted in (
+        (0, "object", part.names, first.names),
+        (1, "prototype", part.columns, first.columns),
+    ):
+        if own and wanted and own != wanted:
+            values = values.take(positions(wanted, own, first.where, part.where, what), axis)
+    if values.shape != first.objects.shape:
+        raise InputError(
+            f"{part.where} has the shape {values.shape}, but {first.where} {first.objects.shape}"
+        )
+    return values
+
+
+def default_names(part: Part, options: Options) -> None:
+    """Number unnamed rows and columns, so that they share a name only in a square matrix."""
+    height, width = part.objects.shape[:2]
+    if part.columns is None and height == width and options.labelled:
+        part.columns = part.names
+    apart = options.labelled and height != width
+    part.names = part.names or [f"row {name}" if apart else name for name in numbered(height)]
+    part.columns = part.columns or numbered(width)
