@@ -16,6 +16,9 @@ _HOMES = {
     "Representation": "measures.representation",
     "multiedit": "prototypes.multiedit",
     "DissimilarityClassifier": "classifiers.classifier",
+    "diagnose": "evaluation.diagnostics",
+    "embed": "evaluation.embedding",
+    "load_builtin": "datasets.builtin",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,109 @@
+"""How far a matrix of dissimilarities is from Euclidean, and how well it separates classes."""
+
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.base.threads import blocks, serial_blas
+from dissim.evaluation.embedding import (
+    SAMPLE,
+    as_square,
+    checked,
+    draw,
+    inner_products,
+    precision,
+    symmetric,
+    without_rounding,
+)
+
+TRIANGLES = 20_000_000
+# Finding a row's neighbour is cheap, so this many times more rows are tried than are sampled.
+QUERIES_PER_SAMPLE = 10
+
+
+def diagnose(
+    D: Any, labels: Any = None, *, sample: int | None = SAMPLE, random_state: int = 0
+) -> dict[str, Any]:
+    """Describe a square matrix of dissimilarities.
+
+    Parameters
+    ----------
+    D : (n, n) array
+        It may be memory-mapped: only the sampled parts are read.
+    labels : (n,) array, optional
+    sample : int or None
+        Of more objects than this, a random sample is described. None uses every object and every
+        triangle, in time that grows as n³.
+    random_state : int
+
+    Returns
+    -------
+    dict of plain numbers
+        `objects` and `sampled` count objects. `asymmetry`, `non_metric_fraction`,
+        `negative_eigenfraction`, `intrinsic_dimension` and `nn_error` are defined in
+        docs/diagnostics.md. The last is None without labels, and the dimension is None when all
+        dissimilarities are equal.
+
+    References
+    ----------
+    The routines `nmf`, `nef`, `intrdim` and `nne` of DisTools, by Duin and Pękalska.
+    """
+    D = as_square(D)
+    generator = np.random.default_rng(random_state)
+    rows = draw(len(D), sample, generator)
+    part = checked(D[np.ix_(rows, rows)])
+    mean = symmetric(part)
+    squares = mean**2
+    with serial_blas():
+        spectrum = without_rounding(np.linalg.eigvalsh(inner_products(squares)), D.dtype)
+    above = ~np.tri(len(rows), dtype=bool)
+    sizes, pairs = mean[above], squares[above]
+    differences = np.divide(abs(part - part.T)[above], sizes, np.zeros_like(sizes), where=sizes > 0)
+    triangles = None if sample is None else TRIANGLES
+    queries = draw(len(D), sample and QUERIES_PER_SAMPLE * sample, generator)
+    return {
+        "objects": len(D),
+        "sampled": len(rows),
+        "asymmetry": float(differences.mean()),
+        "non_metric_fraction": _non_metric_fraction(mean, precision(D.dtype), triangles, generator),
+        "negative_eigenfraction": float(
+            abs(spectrum[spectrum < 0]).sum() / (abs(spectrum).sum() or 1)
+        ),
+        "intrinsic_dimension": float(2 / (pairs / pairs.mean()).var()) if np.ptp(pairs) else None,
+        "nn_error": None if labels is None else float(_nn_errors(D, labels, queries).mean()),
+    }
+
+
+def _non_metric_fraction(
+    D: np.ndarray, margin: float, triangles: int | None, generator: np.random.Generator
+) -> float:
+    """The share of inequalities d(i, j) ≤ d(i, k) + d(k, j) that fail, over pairs and all k."""
+    first, second = np.triu_indices(len(D), 1)
+    pairs = draw(len(first), triangles and max(2, triangles // len(D)), generator)
+    first, second = first[pairs], second[pairs]
+    direct = D[first, second] * (1 - margin)
+    failed = 0
+    # Blocks that stay in the processor's cache.
+    for block in blocks(len(pairs), 1 + 32768 // len(D)):
+        detours = D[first[block]]
+        detours += D[second[block]]
+        failed += np.count_nonzero(detours < direct[block, None])
+    return float(failed / max(1, len(pairs) * (len(D) - 2)))
+
+
+def _nn_errors(D: np.ndarray, labels: Any, queries: np.ndarray) -> np.ndarray:
+    """For each query, the share of its equally near nearest neighbours that have another label."""
+    if np.shape(labels) != (len(D),):
+        raise InputError(f"Expected {len(D)} labels, not an array of shape {np.shape(labels)}")
+    classes = np.unique(labels, return_inverse=True)[1]
+    errors = np.empty(len(queries))
+    for block in blocks(len(queries), 1 + 131072 // len(D)):
+        rows = queries[block]
+        distances = checked(D[rows])
+        distances[np.arange(len(rows)), rows] = np.inf
+        nearest = np.flatnonzero(distances == distances.min(axis=1, keepdims=True))
+        query, neighbour = np.divmod(nearest, len(D))
+        wrong = classes[neighbour] != classes[rows[query]]
+        errors[block] = np.bincount(query, wrong) / np.bincount(query)
+    return errors
