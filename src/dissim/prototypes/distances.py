@@ -1,0 +1,201 @@
+"""The distances within one set of objects, from a measure, a matrix or a Python function."""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba import typeof, types
+
+from dissim.base.compiled import kernel
+from dissim.base.errors import InputError
+from dissim.base.threads import blocks, thread_map
+from dissim.datasets.dataset import take
+
+# A computed distance is trusted to this relative error; every bound is widened by it.
+ROUNDING = 2e-5
+TILE = 512
+
+
+class Distances:
+    """Distances on demand, with a count of those asked for in `calls`.
+
+    The first object of a pair is the one to classify, the second its possible neighbour.
+
+    Attributes
+    ----------
+    metric, symmetric, precomputed : bool
+    compiled : bool
+        Whether single distances are computed without Python.
+    tile_error : float
+        How far a tile may be from the single distances, relatively. Those are the ones that count.
+    """
+
+    def __init__(self, X: Any, measure: Any, n_jobs: int = -1, metric: bool | None = None) -> None:
+        self.n_jobs, self.calls = n_jobs, 0
+        self._lock = threading.Lock()
+        self._failure: BaseException | None = None
+        self.precomputed = is_precomputed(measure)
+        self._tile: Callable[[Any, slice, Any, slice], Any]
+        if self.precomputed:
+            self._prepared: Any = checked_matrix(X, bool(metric))
+            self._tile, self._compiled_pair = _matrix_tile, _matrix_entry
+            self.metric, self.symmetric, self.tile_error = bool(metric), False, 0.0
+        else:
+            from dissim.measures.registry import get_measure
+
+            found = get_measure(measure)
+            self._prepared = found.prepare(_by_position(X), n_jobs)
+            self._tile, self._compiled_pair = found.tile, found.pair
+            self.metric = found.metric if metric is None else metric
+            self.symmetric = found.symmetric
+            self.tile_error = 0.0 if found.pair is None else ROUNDING
+        self.count, self.compiled = len(X), self._compiled_pair is not None
+        self._pair: Any = None
+
+    def __len__(self) -> int:
+        return self.count
+
+    def tile(self, rows: slice, columns: slice) -> np.ndarray:
+        """The distances from one run of objects to another, on one thread."""
+        values = self._tile(self._prepared, rows, self._prepared, columns)
+        self._add(values.size)
+        return np.ascontiguousarray(values, np.float64)
+
+    def column(self, prototype: int) -> np.ndarray:
+        """The distances from every object to one."""
+        return self.tile(slice(0, self.count), slice(prototype, prototype + 1)).ravel()
+
+    def to(self, prototype: int, objects: np.ndarray) -> np.ndarray:
+        """The single distances from `objects` to one, under a metric."""
+        values = np.empty(len(objects))
+        self.run(_measure_to, objects, prototype, values)
+        return values
+
+    def matrix(self) -> np.ndarray:
+        """All the distances."""
+        everything = slice(0, self.count)
+        parts = blocks(self.count, TILE)
+        return np.vstack(thread_map(lambda rows: self.tile(rows, everything), parts, self.n_jobs))
+
+    def run(self, search: Callable[..., int], objects: np.ndarray, *arguments: Any) -> None:
+        """Call `search(pair, prepared, objects, *arguments)`, which returns its count of calls.
+
+        `pair(prepared, i, j)` arrives as an address, so that one cached kernel serves all measures
+        whose prepared objects have the same type, and Python functions too.
+        """
+        if self._pair is None:
+            self._pair = self._address()
+        prepared = self._prepared if self.compiled else 0
+        calls = search(self._pair, prepared, objects, *arguments)
+        self._add(calls)
+        if self._failure is not None:
+            raise self._failure
+
+    def _add(self, calls: int) -> None:
+        with self._lock:
+            self.calls += calls
+
+    def _address(self) -> Any:
+        if self.compiled:
+            return _compiled_address(self._compiled_pair, typeof(self._prepared))
+        prototype = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 3)
+        callback = prototype(self._python_pair)
+        address = ctypes.cast(callback, ctypes.c_void_p).value
+        return _Address(address, types.int64, callback)
+
+    def _python_pair(self, _: int, i: int, j: int) -> float:
+        # An exception cannot cross compiled code, so it waits until the search returns.
+        if self._failure is None:
+            try:
+                prepared = self._prepared
+                return float(self._tile(prepared, slice(i, i + 1), prepared, slice(j, j + 1))[0, 0])
+            except BaseException as error:
+                self._failure = error
+        return 0.0
+
+
+class _Address(types.WrapperAddressProtocol):
+    """A C function (prepared, i, j) -> float, as numba takes one. `owner` keeps it alive."""
+
+    def __init__(self, address: int | None, prepared: Any, owner: Any) -> None:
+        self._address, self._owner = address, owner
+        self._signature = types.float64(prepared, types.int64, types.int64)
+        self._numba_type_ = types.FunctionType(self._signature)
+
+    def __wrapper_address__(self) -> int | None:
+        return self._address
+
+    def signature(self) -> Any:
+        return self._signature
+
+
+@cache
+def _compiled_address(pair: Any, prepared: Any) -> _Address:
+    arguments = (prepared, types.int64, types.int64)
+    pair.compile(arguments)
+    compiled = types.CompileResultWAP(pair.overloads[arguments])
+    if compiled.signature().return_type != types.float64:
+        raise TypeError(f"{pair.__name__} must return a float64")
+    return _Address(compiled.address, prepared, compiled)
+
+
+def is_precomputed(measure: Any) -> bool:
+    """Whether `measure` says that the objects are a matrix of their distances."""
+    return isinstance(measure, str) and measure == "precomputed"
+
+
+def subset(X: Any, indices: np.ndarray, measure: Any) -> Any:
+    """Some of the objects; of a precomputed matrix, their rows and columns."""
+    if is_precomputed(measure):
+        return np.asarray(X)[np.ix_(indices, indices)]
+    return take(_by_position(X), indices)
+
+
+def _by_position(X: Any) -> Any:
+    # A pandas table or column is indexed by name.
+    return X.to_numpy() if hasattr(X, "to_numpy") else X
+
+
+def checked_matrix(X: Any, metric: bool = False) -> np.ndarray:
+    """`X` as a read-only square matrix of finite floats, not copied if it is one already."""
+    matrix = np.asarray(X)
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
+        raise InputError(
+            f"a precomputed matrix must be square and numeric, not {matrix.shape} of {matrix.dtype}"
+        )
+    precision = np.float32 if matrix.dtype == np.float32 else np.float64
+    matrix = np.ascontiguousarray(matrix, precision).view()
+    matrix.flags.writeable = False
+    for rows in blocks(len(matrix), TILE):
+        part = matrix[rows]
+        if not np.isfinite(part).all():
+            row, column = np.argwhere(~np.isfinite(part))[0]
+            raise InputError(
+                f"the matrix holds {part[row, column]} in row {rows.start + row}, column {column}"
+            )
+        if metric and (abs(part - matrix[:, rows].T) > ROUNDING / 2 * part).any():
+            raise InputError("metric=True, but the matrix is asymmetric or has negative entries")
+    return matrix
+
+
+def _matrix_tile(matrix: np.ndarray, rows: slice, _: np.ndarray, columns: slice) -> np.ndarray:
+    return matrix[rows, columns].astype(np.float64)
+
+
+@kernel
+def _matrix_entry(matrix: np.ndarray, i: int, j: int) -> float:
+    return np.float64(matrix[i, j])
+
+
+@kernel
+def _measure_to(
+    pair: Any, prepared: Any, objects: np.ndarray, prototype: int, values: np.ndarray
+) -> int:
+    calls = 0
+    for place, x in enumerate(objects):
+        values[place] = 0.0 if x == prototype else pair(prepared, x, prototype)
+        calls += x != prototype
+    return calls

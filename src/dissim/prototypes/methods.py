@@ -1,0 +1,100 @@
+"""Every editor and selector by name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError, ObjectError
+from dissim.prototypes import selection
+from dissim.prototypes.condensing import condense, multiedit_condense
+from dissim.prototypes.distances import Distances, checked_matrix, is_precomputed, subset
+from dissim.prototypes.multiedit import multiedit
+from dissim.prototypes.result import Edit, encode, require_choice, require_count
+from dissim.prototypes.wilson import all_knn, repeated_wilson, tomek, wilson
+
+EDITORS: dict[str, Callable[..., Edit]] = {
+    "multiedit": multiedit,
+    "wilson": wilson,
+    "repeated_wilson": repeated_wilson,
+    "all_knn": all_knn,
+    "tomek": tomek,
+    "condense": condense,
+    "multiedit_condense": multiedit_condense,
+}
+RANDOMISED = {"multiedit", "condense", "multiedit_condense"}
+SELECTORS = ("random", "farthest_first", "k_centres", "k_medoids", "mode_seeking", "forward")
+# For these, the first k of each class are the selection of size k.
+NESTED = {"random", "farthest_first", "mode_seeking", "forward"}
+# The most objects whose whole matrix a selector may hold: 1.8 GB, and twice that while it works.
+MOST_IN_MATRIX = 15_000
+
+
+def edit(
+    name: str,
+    X: Any,
+    y: Any,
+    *,
+    measure: Any = "euclidean",
+    random_state: Any = 0,
+    n_jobs: int = -1,
+    **options: Any,
+) -> Edit:
+    """Apply the editor `name`, one of `EDITORS`, with its own `options`.
+
+    The other parameters and the result are those of `multiedit`.
+    """
+    require_choice("the editor", name, EDITORS)
+    if name in RANDOMISED:
+        options["random_state"] = random_state
+    return EDITORS[name](X, y, measure, n_jobs=n_jobs, **options)
+
+
+def select(
+    name: str,
+    X: Any,
+    y: Any,
+    per_class: int,
+    *,
+    measure: Any = "euclidean",
+    random_state: Any = 0,
+    n_jobs: int = -1,
+) -> np.ndarray:
+    """Select `per_class` prototypes from each class, or all of a smaller class.
+
+    `name` is one of `SELECTORS`; the other parameters are those of `multiedit`.
+
+    Returns
+    -------
+    int array
+        Indices, class after class, each class's in order of selection.
+    """
+    require_choice("the selector", name, SELECTORS)
+    require_count("per_class", per_class)
+    classes, labels = encode(X, y)
+    at_once = len(labels) if name == "forward" else np.bincount(labels).max()
+    if name not in ("random", "farthest_first") and at_once > MOST_IN_MATRIX:
+        raise InputError(
+            f"{name} would hold all distances among {at_once:,} objects, and the limit is "
+            f"{MOST_IN_MATRIX:,}: select from a sample, or use farthest_first"
+        )
+    if name == "forward":
+        chosen = selection.forward(Distances(X, measure, n_jobs), labels, per_class)
+        return chosen[np.argsort(labels[chosen], kind="stable")]
+    if is_precomputed(measure):
+        X = checked_matrix(X)
+    # A stream for each class keeps its picks apart from how many the others took.
+    seeds = np.random.default_rng(random_state).integers(2**63, size=len(classes))
+    picks = []
+    for label, generator in enumerate(map(np.random.default_rng, seeds)):
+        members = np.flatnonzero(labels == label)
+        count = min(per_class, len(members))
+        if name == "random":
+            picks.append(generator.permutation(members)[:count])
+            continue
+        try:
+            distances = Distances(subset(X, members, measure), measure, n_jobs)
+        except ObjectError as error:
+            raise ObjectError(int(members[error.index]), error.cause) from None
+        picks.append(members[getattr(selection, name)(distances, count, generator)])
+    return np.concatenate(picks)

@@ -1,0 +1,149 @@
+"""Ranked Multiedit: find each object's likeliest neighbours once, and walk that list each pass.
+
+A list is in order of a lower bound on the distance, and nothing outside it has a lower one. The
+bound is either the distance itself, from tiles, or for a metric the estimator g1, in which case a
+distance is computed when it is first needed and then remembered.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from dissim.base.compiled import kernel
+from dissim.base.threads import thread_count
+from dissim.prototypes.bounds import Bases, choose_bases
+from dissim.prototypes.distances import ROUNDING, Distances
+from dissim.prototypes.neighbours import nearest_neighbours
+from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
+
+LIST_LENGTH = 64
+PROBES = 8
+
+
+class RankedSearch:
+    """Walks `lists` with (n, k) `lower` and `upper` bounds; `fallback` searches when one ends."""
+
+    def __init__(
+        self,
+        name: str,
+        labels: np.ndarray,
+        lists: np.ndarray,
+        lower: np.ndarray,
+        upper: np.ndarray,
+        fallback: BlockSearch,
+    ) -> None:
+        self.name, self._fallback = name, fallback
+        self._arguments = (labels, lists, lower, upper, lower == upper)
+
+    def classify(self, parts: list[np.ndarray]) -> np.ndarray:
+        """For each object in `parts`, by its index, its neighbour in the next part."""
+        fallback = self._fallback
+        neighbours = fallback.neighbours
+        block_of = np.full(len(neighbours), -1, np.int32)
+        for block, objects in enumerate(parts):
+            block_of[objects] = block
+        # In order of index, the lists are read straight through.
+        objects = np.flatnonzero(block_of >= 0)
+        fallback.distances.run(_walk, objects, block_of, len(parts), neighbours, *self._arguments)
+        for objects, candidates in zip(parts, parts[1:] + parts[:1], strict=True):
+            fallback.search(objects[neighbours[objects] < 0], candidates)
+        return neighbours
+
+
+def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
+    """Lists of the nearest neighbours, for any dissimilarity."""
+    lists, values = nearest_neighbours(distances, _list_length(distances, blocks))
+    error = distances.tile_error * abs(values)
+    fallback = BlockSearch(distances)
+    return RankedSearch("ranked", labels, lists, values - error, values + error, fallback)
+
+
+def rank_by_bound(
+    distances: Distances, labels: np.ndarray, blocks: int, bases: Bases
+) -> RankedSearch:
+    """Lists of the objects with the least g1, which is the Chebyshev distance in the table."""
+    from scipy.spatial import KDTree
+
+    table, length = bases.table, _list_length(distances, blocks)
+    workers = thread_count(distances.n_jobs)
+    # One more is asked for, as an object finds itself. It is never in the next block.
+    gaps, lists = KDTree(table).query(table, length + 1, p=np.inf, workers=workers)
+    slack = ROUNDING * (2 * table.max(axis=1, keepdims=True) + gaps) + np.finfo(float).tiny
+    fallback = PrunedSearch(distances, labels, bases, "M2", rules=("prototype", "definitive"))
+    upper = np.full_like(gaps, np.inf)
+    return RankedSearch("ranked+M2", labels, lists.astype(np.int32), gaps - slack, upper, fallback)
+
+
+def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
+    """Rank by bound where the bounds are tight on a few probes, and otherwise by distance."""
+    if distances.metric and not distances.precomputed and len(distances) > 8 * LIST_LENGTH:
+        bases = choose_bases(distances, labels, 16)
+        if _rivals(distances, bases, 2 * blocks) <= _list_length(distances, blocks):
+            return rank_by_bound(distances, labels, blocks, bases)
+    return rank_by_distance(distances, labels, blocks)
+
+
+def _list_length(distances: Distances, blocks: int) -> int:
+    # One entry in `blocks` lies in the next block, so more blocks need longer lists.
+    return min(len(distances) - 1, LIST_LENGTH * min(max(blocks, 3), 24) // 3)
+
+
+def _rivals(distances: Distances, bases: Bases, rank: int) -> float:
+    """The typical number of objects whose bound is within the distance of the `rank`th nearest."""
+    counts = []
+    for probe in np.linspace(1, len(distances) - 1, PROBES, dtype=int):
+        bounds = abs(bases.table - bases.table[probe]).max(axis=1)
+        bounds -= 2 * ROUNDING * bases.table[probe].max()
+        likeliest = np.argsort(bounds, kind="stable")[: 2 * LIST_LENGTH]
+        reach = np.sort(distances.to(probe, likeliest))[min(rank, LIST_LENGTH)]
+        counts.append(np.count_nonzero(bounds <= reach))
+    return float(np.median(counts))
+
+
+@kernel
+def _walk(
+    pair: Any,
+    prepared: Any,
+    objects: np.ndarray,
+    block_of: np.ndarray,
+    blocks: int,
+    neighbours: np.ndarray,
+    labels: np.ndarray,
+    lists: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    exact: np.ndarray,
+) -> int:
+    """Set the neighbours of `objects`, or -1 where a list ends too soon."""
+    calls = 0
+    for x in objects:
+        wanted = (block_of[x] + 1) % blocks
+        # While all who could be nearest share the class of x, it matters not which of them is.
+        careful, unsure = False, False
+        best, nearest, leader, place = np.inf, -1, -1, 0
+        while place < lists.shape[1]:
+            y = np.int64(lists[x, place])
+            if leader >= 0 and not precedes(lower[x, place], y, best, nearest):
+                break
+            if block_of[y] == wanted:
+                friendly = leader >= 0 and labels[y] == labels[x] == labels[nearest]
+                if friendly and not careful:
+                    unsure = True
+                elif unsure:
+                    careful, unsure, place = True, False, leader
+                else:
+                    # The leader is measured only once it has a rival, or if it has no upper bound.
+                    due = leader if leader >= 0 and not exact[x, leader] else place
+                    if not exact[x, due] and (leader >= 0 or upper[x, due] == np.inf):
+                        upper[x, due] = pair(prepared, x, np.int64(lists[x, due]))
+                        exact[x, due] = True
+                        calls += 1
+                        best = upper[x, leader] if leader >= 0 else best
+                        continue
+                    if leader < 0 or precedes(upper[x, place], y, best, nearest):
+                        best, nearest, leader = upper[x, place], y, place
+            place += 1
+            if place == lists.shape[1] and unsure:
+                careful, unsure, place = True, False, leader + 1
+        neighbours[x] = nearest if place < lists.shape[1] else -1
+    return calls

@@ -1,0 +1,109 @@
+"""Selecting a representation set. Each function returns indices in order of selection."""
+
+from math import isqrt
+
+import numpy as np
+
+from dissim.base.threads import serial_blas
+from dissim.prototypes.distances import Distances
+
+
+def farthest_first(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Start anywhere, then always take the object farthest from its nearest prototype."""
+    chosen = [int(generator.integers(len(distances)))]
+    remoteness = np.full(len(distances), np.inf)
+    with serial_blas():
+        while len(chosen) < count:
+            np.minimum(remoteness, distances.column(chosen[-1]), out=remoteness)
+            remoteness[chosen[-1]] = -np.inf
+            chosen.append(int(remoteness.argmax()))
+    return np.array(chosen)
+
+
+def k_centres(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Lower the largest distance to a nearest prototype, starting from `farthest_first`.
+
+    Objects join their nearest centre, and each centre moves to the member from which the farthest
+    member is least far, until none moves.
+    """
+    centres, matrix = farthest_first(distances, count, generator), distances.matrix()
+    # Equal radii, or a diagonal that is not zero, could make the centres go round for ever.
+    for _ in range(100):
+        cluster = matrix[:, centres].argmin(axis=1)
+        cluster[centres] = np.arange(count)
+        radii = matrix.max(axis=0, where=cluster[:, None] == cluster, initial=-np.inf)
+        order = np.lexsort((radii, cluster))
+        central = order[np.searchsorted(cluster[order], np.arange(count))]
+        moves = radii[central] < radii[centres]
+        if not moves.any():
+            break
+        centres[moves] = central[moves]
+    return centres
+
+
+def k_medoids(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+    """Lower the sum of distances to the nearest prototype, by FasterPAM from a random start."""
+    import kmedoids
+
+    matrix = distances.matrix()
+    if not distances.symmetric:
+        matrix = (matrix + matrix.T) / 2
+    np.fill_diagonal(matrix, min(0, matrix.min()))
+    start = generator.choice(len(matrix), count, replace=False)
+    return kmedoids.fasterpam(matrix, start, n_cpu=1).medoids.astype(np.int64)
+
+
+def mode_seeking(distances: Distances, count: int, _: np.random.Generator) -> np.ndarray:
+    """Take the objects that are the densest of the most neighbours.
+
+    Density is nearness of the √n-th neighbour. An object is a mode at neighbourhood size s if none
+    of its s nearest is denser, and objects are taken by the largest s at which they are modes.
+    """
+    matrix = distances.matrix()
+    np.fill_diagonal(matrix, np.inf)
+    rank = isqrt(len(matrix)) - 1
+    sparseness = np.partition(matrix, rank, axis=1)[:, rank]
+    place = np.argsort(np.argsort(sparseness, kind="stable"))
+    to_denser = np.where(place < place[:, None], matrix, np.inf).min(axis=1, keepdims=True)
+    reign = np.count_nonzero(matrix < to_denser, axis=1)
+    return np.lexsort((place, -reign))[:count]
+
+
+def forward(distances: Distances, labels: np.ndarray, per_class: int) -> np.ndarray:
+    """Let the classes in turn add the prototype that leaves the fewest nearest-neighbour errors.
+
+    No object is its own neighbour. Of equally good prototypes, the one that lowers the sum of
+    distances to the nearest prototype most is taken.
+    """
+    # With the classes side by side, a class's candidates are a slice.
+    order = np.argsort(labels, kind="stable")
+    labels, matrix = labels[order], distances.matrix()[np.ix_(order, order)]
+    ends = np.cumsum(np.bincount(labels))
+    classes = list(map(slice, [0, *ends], ends))
+    best = np.full(len(labels), matrix.max() + (np.ptp(matrix) or 1))
+    np.fill_diagonal(matrix, np.inf)
+    right = np.zeros(len(labels), bool)
+    corrected, shortened = np.zeros(len(labels), np.int64), np.zeros(len(labels))
+
+    def account(objects: np.ndarray, sign: int) -> None:
+        """Add or withdraw what each candidate would do for `objects`."""
+        saved = np.maximum(best[objects, None] - matrix[objects], 0)
+        change = (labels[objects, None] == labels).view(np.int8) - right[objects, None]
+        corrected[:] += sign * (change * (saved > 0)).sum(axis=0)
+        shortened[:] += sign * saved.sum(axis=0)
+
+    account(np.arange(len(labels)), 1)
+    chosen, free = [], np.ones(len(labels), bool)
+    for _ in range(min(per_class, len(labels))):
+        for members in classes:
+            candidates = members.start + np.flatnonzero(free[members])
+            if len(candidates):
+                candidates = candidates[corrected[candidates] == corrected[candidates].max()]
+                prototype = candidates[shortened[candidates].argmax()]
+                won = np.flatnonzero(matrix[:, prototype] < best)
+                account(won, -1)
+                best[won], right[won] = matrix[won, prototype], labels[won] == labels[prototype]
+                account(won, 1)
+                chosen.append(prototype)
+                free[prototype] = False
+    return order[chosen]

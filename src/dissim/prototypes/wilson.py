@@ -1,0 +1,98 @@
+"""Editors that judge each object by its nearest neighbours among all the others."""
+
+from typing import Any
+
+import numpy as np
+
+from dissim.base.threads import thread_map
+from dissim.prototypes.distances import Distances
+from dissim.prototypes.neighbours import nearest_neighbours
+from dissim.prototypes.result import Edit, Editing, require_count
+
+
+def wilson(
+    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+) -> Edit:
+    """Remove each object that its nearest `neighbours` outvote (Wilson, 1972).
+
+    Of classes with equally many votes, the one with the nearest voter wins. The other parameters
+    and the result are those of `multiedit`.
+    """
+    return _by_votes("wilson", X, y, measure, neighbours, n_jobs)
+
+
+def all_knn(
+    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+) -> Edit:
+    """Remove each object that is outvoted for any k from 1 to `neighbours` (Tomek, 1976)."""
+    return _by_votes("all_knn", X, y, measure, neighbours, n_jobs)
+
+
+def repeated_wilson(
+    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+) -> Edit:
+    """Repeat `wilson` on the objects that it keeps, until it removes none (Tomek, 1976)."""
+    require_count("neighbours", neighbours)
+    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+    if editing.has_enough(neighbours + 1):
+        # Spare neighbours stand in for those removed, so that few rows are ever computed again.
+        lists = nearest_neighbours(distances, min(2 * neighbours + 6, len(distances) - 1))[0]
+        while True:
+            voters = _nearest_kept(distances, lists, editing.kept, neighbours)
+            winners = _vote(editing.labels, voters)
+            outvoted = editing.labels[winners] != editing.labels[editing.kept]
+            if not editing.apply(outvoted, winners, neighbours + 1):
+                break
+    return editing.result(distances.calls, "repeated_wilson")
+
+
+def tomek(X: Any, y: Any, measure: Any = "euclidean", *, n_jobs: int = -1) -> Edit:
+    """Remove both ends of each Tomek link: two objects of different classes, mutually nearest."""
+    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+    if editing.has_enough(2):
+        nearest = nearest_neighbours(distances, 1)[0].ravel()
+        mutual = nearest[nearest] == editing.kept
+        editing.apply(mutual & (editing.labels[nearest] != editing.labels), nearest)
+    return editing.result(distances.calls, "tomek")
+
+
+def _by_votes(name: str, X: Any, y: Any, measure: Any, neighbours: int, n_jobs: int) -> Edit:
+    require_count("neighbours", neighbours)
+    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+    labels = editing.labels
+    if editing.has_enough(neighbours + 1):
+        voters = nearest_neighbours(distances, neighbours)[0]
+        winners = _vote(labels, voters)
+        for fewer in range(1, neighbours) if name == "all_knn" else ():
+            others = _vote(labels, voters[:, :fewer])
+            winners = np.where(labels[winners] == labels, others, winners)
+        editing.apply(labels[winners] != labels, winners)
+    return editing.result(distances.calls, name)
+
+
+def _vote(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
+    """In each row of `voters`, the first of the class that has most of them."""
+    votes = labels[voters.T]
+    support = np.array([(votes == vote).sum(axis=0) for vote in votes])
+    return voters[np.arange(len(voters)), support.argmax(axis=0)]
+
+
+def _nearest_kept(
+    distances: Distances, lists: np.ndarray, kept: np.ndarray, count: int
+) -> np.ndarray:
+    """The nearest `count` of `kept` to each of them. Lists that have too few are made anew."""
+    alive = np.zeros(len(distances), bool)
+    alive[kept] = True
+
+    def renew(x: int) -> None:
+        row = distances.tile(slice(x, x + 1), slice(0, len(distances))).ravel()
+        row = np.where(alive, row, np.inf)
+        row[x] = np.inf
+        length = min(lists.shape[1], len(kept) - 1)
+        near = np.flatnonzero(row <= np.partition(row, length - 1)[length - 1])
+        lists[x] = np.flatnonzero(~alive)[0]
+        lists[x, :length] = near[np.argsort(row[near], kind="stable")[:length]]
+
+    thread_map(renew, kept[alive[lists[kept]].sum(axis=1) < count], distances.n_jobs)
+    listed = alive[lists[kept]]
+    return lists[kept][listed & (listed.cumsum(axis=1) <= count)].reshape(-1, count)
