@@ -178,13 +178,8 @@ def _set_objects(part: Part, value: Any, options: Options) -> None:
         )
     elif value.ndim <= 2:
         part.kind, value = "numbers", np.atleast_2d(value)
-        if options.kind == "images":
-            side = math.isqrt(value.shape[1])
-            if side * side != value.shape[1] or not (options.labelled or len(value) > side * side):
-                value = value[None]
-            else:
-                value = value.reshape(-1, side, side)
-            part.kind = "images"
+        if options.kind == "images" and not options.labelled:
+            part.kind, value = "images", value[None]
     elif value.ndim == 3 and (options.kind == "matrices" or _are_matrices(value, options)):
         stacked_first = value.shape[1] == value.shape[2] != value.shape[0]
         part.kind, value = "matrices", np.moveaxis(value, 0, 2) if stacked_first else value

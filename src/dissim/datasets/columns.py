@@ -1,15 +1,18 @@
 """Deciding what each column of a table is for."""
 
 import posixpath
+import re
 
 from dissim.base.errors import InputError
+from dissim.datasets.layout import NUMBER, ROLES, Table, header_key
 from dissim.datasets.numerals import read_numbers
 from dissim.datasets.options import Options
-from dissim.datasets.parts import Part, check_unique
+from dissim.datasets.parts import Part, check_unique, numbered
 from dissim.datasets.sources import Entry, form_of
-from dissim.datasets.tables import NUMBER, ROLES, Table, header_key, read_tables
+from dissim.datasets.tables import read_tables
 
 MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "?"}
+QUANTITY = re.compile(r"[-+]?[$€£]?\s?[-+]?\d[\d.,]*\s?\D*")
 
 
 def table_parts(entry: Entry, options: Options) -> list[Part]:
@@ -30,19 +33,20 @@ def table_labels(entry: Entry, options: Options) -> Part:
 def _titled(table: Table, options: Options) -> tuple[dict[str, int], list[int], list[int]]:
     """The columns that have a role by their title, the free ones, and the ones left out."""
     keys = [header_key(title) for title in table.header]
-    ignored = set(map(header_key, options.ignore_columns))
-    free = [column for column, key in enumerate(keys) if key not in ignored]
+    titles = [title.lower() for title in table.header]
+    ignored = {title.lower() for title in options.ignore_columns}
+    free = [column for column, title in enumerate(titles) if title not in ignored]
     roles, spare = {}, []
     for role in ROLES:
         chosen = getattr(options, f"{role}_column")
-        if chosen is not None and header_key(chosen) in keys:
+        if chosen is not None and chosen.lower() in titles:
             exact = chosen in table.header
-            roles[role] = table.header.index(chosen) if exact else keys.index(header_key(chosen))
+            roles[role] = table.header.index(chosen) if exact else titles.index(chosen.lower())
     free = [column for column in free if column not in roles.values()]
     if free[:1] == [0] and any(keys) and not keys[0]:
         keys[0] = "unnamed: 0"
     prototypes: set[str] = set()
-    for role in ("name", "object", "label", "group"):
+    for role in ROLES:
         found = [j for word in ROLES[role] for j in free if keys[j] == word]
         # In a matrix, an object may well be called "sample" or "class".
         if role == "name" and (found or role in roles):
@@ -99,88 +103,123 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
     words = [column for column in free if not _is_numeric(sample[column])]
     numbers = sorted(set(free) - set(words))
     files = [j for j in (*roles.values(), *words) if form_of(sample[j][0]) == "image"]
-    kind = options.kind
-    if kind is None:
-        plain = "object" not in roles or (numbers and not options.object_column)
-        kind = (
-            "images"
-            if files and len(numbers) < 2
-            else "numbers"
-            if numbers and plain
-            else "strings"
-        )
+    kind = options.kind or _kind(table, entry, roles, numbers, files, options)
+    part = Part(table.where, table.name, kind)
     if kind in ("images", "strings"):
-        candidates = (
-            [*files] if kind == "images" else [roles["object"]] if "object" in roles else words
-        )
-        if options.object_column and "object" in roles:
+        candidates = files if kind == "images" else words or numbers or [*roles.values()][:1]
+        if "object" in roles and (options.object_column or kind == "strings"):
             candidates = [roles["object"]]
-        if not candidates and options.kind == "strings":
-            candidates = numbers or ([roles["name"]] if "name" in roles else [])
-        if len(candidates) != 1 or (
-            kind == "strings" and not any(table.header) and table.header[1:]
-        ):
-            raise InputError(
-                f"{table.where} has no numbers, and it is unclear which column holds the objects: "
-                "give it the header 'file' or 'string', or name it with object_column"
-            )
-        roles["object"] = candidates[0]
-        rest = [column for column in free if column != roles["object"]]
-        if "label" not in roles and rest and not rest[1:] and not options.label_column:
-            roles["label"] = rest.pop()
-        elif not any(table.header) and len(rest) == 2:
-            roles["group"], roles["label"] = rest.pop(), rest.pop()
-        spare += rest
+        spare += _place_objects(table, roles, free, candidates, options)
+        part.objects = _filled(table, roles["object"])
     else:
         if "object" in roles:
             spare.append(roles["object"])
             roles.setdefault("name", roles.pop("object"))
-        _guess_from_words(table, roles, words, options)
-        spare += words
+        spare += _place_words(table, roles, words, options)
         if not numbers:
             raise InputError(f"{table.where} has no columns of numbers")
-
-    part = Part(table.where, table.name, kind, names=_filled(table, roles.get("name")))
-    if kind == "images":
-        part.kind, part.names = "files", _file_names(_filled(table, roles["object"]) or [])
-        part.objects = [entry.beside(name) for name in part.names]
-    elif kind == "strings":
-        part.objects = table.texts(roles["object"])
-    else:
+        # A running number is no feature: in a table sorted by class, it gives the labels away.
+        if any(table.header) and numbers[1:] and numbers[0] == 0 and _counts_rows(table):
+            spare.append(numbers.pop(0))
+            roles.setdefault("name", 0)
         part.objects = read_numbers(table, numbers, options.decimal)
         if any(table.header):
             part.columns = [table.header[column] or str(column + 1) for column in numbers]
             check_unique(part.columns, table.where, "columns")
-    if options.labelled:
-        part.labels = _filled(table, roles.get("label"))
-        part.groups = _filled(table, roles.get("group"))
-    else:
+    if not options.labelled:
         roles = {role: column for role, column in roles.items() if role in ("name", "object")}
+    part.labels, part.groups, part.names = (
+        _filled(table, roles.get(role)) for role in ("label", "group", "name")
+    )
+    if kind == "images":
+        part.kind, part.names = "files", _file_names(part.objects)
+        part.objects = [entry.beside(name) for name in part.names]
     uses = [f"{role}s from {table.column(column)}" for role, column in roles.items()]
     uses += [f"{table.column(j)} is not used" for j in spare if j not in roles.values()]
+    uses += [f"line {line} is not part of the table" for line in table.remarks[:5]]
     part.notes = [f"In {table.name}: {'; '.join(uses)}."] if uses else []
     return part
 
 
+def _kind(
+    table: Table,
+    entry: Entry,
+    roles: dict[str, int],
+    numbers: list[int],
+    files: list[int],
+    options: Options,
+) -> str:
+    """Whether the objects are the images or strings that the table lists, or its numbers."""
+    column = files[0] if files else roles.get("object")
+    listed = "images" if files else "strings"
+    if column is None:
+        return "numbers" if numbers else listed
+    if options.object_column or len(numbers) <= ("label" not in roles and not options.labels):
+        return listed
+    texts = table.texts(column)
+    if not set(texts).isdisjoint(table.header):
+        return "numbers"
+    if files and entry.beside(_file_names(texts[:1])[0]).exists():
+        # Beside images, a few numbers are their sizes and the like.
+        if len(numbers) <= 4:
+            return listed
+    elif files or header_key(table.header[column]) in ROLES["object"][:4]:
+        return "numbers"
+    raise InputError(
+        f"{table.where} has both {listed}, in {table.column(column)}, and numbers: set kind to "
+        f"{listed}, vectors or matrices"
+    )
+
+
 def _is_numeric(cells: tuple[str, ...]) -> bool:
+    if not "".join(cells).strip("0123456789.,-"):
+        return True
     present = [cell for cell in cells if cell.lower() not in MISSING]
     return 2 * sum(map(bool, map(NUMBER.fullmatch, present))) >= len(present)
 
 
-def _guess_from_words(
+def _counts_rows(table: Table) -> bool:
+    texts = table.texts(0)
+    counting = len(texts) > 4 and texts in (numbered(len(texts)), ["0", *numbered(len(texts) - 1)])
+    return counting and table.header[0].lower() in ("#", "index", "idx", "no", "no.", "nr", "row")
+
+
+def _needs_label(roles: dict[str, int], options: Options) -> bool:
+    return "label" not in roles and not options.label_column and not options.labels
+
+
+def _place_objects(
+    table: Table, roles: dict[str, int], free: list[int], candidates: list[int], options: Options
+) -> list[int]:
+    """Settle the column of file names or strings, and return the columns left over."""
+    if len(candidates) != 1:
+        raise InputError(
+            f"It is unclear which column of {table.where} holds the objects: give it the header "
+            "'file' or 'string', or name it with object_column"
+        )
+    roles["object"] = candidates[0]
+    rest = [column for column in free if column != candidates[0]]
+    if _needs_label(roles, options) and len(rest) == 1:
+        roles["label"] = rest.pop()
+    elif not any(table.header) and len(rest) == 2:
+        roles["group"], roles["label"] = rest.pop(), rest.pop()
+    return rest
+
+
+def _place_words(
     table: Table, roles: dict[str, int], words: list[int], options: Options
-) -> None:
+) -> list[int]:
     """Among columns of text, one that never repeats holds names, and a single other one labels."""
+    for column in words if options.labelled else ():
+        if column > 0 and all(map(QUANTITY.fullmatch, texts := table.texts(column))):
+            raise InputError(
+                f"{table.cell(0, column)} holds {texts[0]!r}, which is not a number: take away "
+                "the unit, or name the column in label_column or ignore_columns"
+            )
     distinct = [j for j in words if len(set(table.texts(j))) == len(table.rows)]
     if "name" not in roles and distinct:
         roles["name"] = distinct[0]
-        words.remove(distinct[0])
-    if not options.labelled:
-        return
-    if "label" not in roles and len(words) == 1 and not (options.label_column or options.labels):
-        roles["label"] = words.pop()
-    if words:
-        raise InputError(
-            f"{table.cell(0, words[0])} holds {table.texts(words[0])[0]!r}, which is not a number: "
-            "name that column in label_column, group_column or ignore_columns"
-        )
+    rest = [column for column in words if column != roles.get("name")]
+    if _needs_label(roles, options) and len(rest) == 1:
+        roles["label"] = rest.pop()
+    return rest

@@ -45,7 +45,8 @@ def perturbed_copies(dataset: Dataset, copies: int, seed: int) -> Dataset:
             centre = np.array([0, 0, fine.width / 2, 0, 0, fine.height / 2])
             for place in places:
                 affine = (maps[indices[place]] + centre).tolist()
-                frames[place] = fine.transform((FRAME, FRAME), Image.Transform.AFFINE, affine)
+                frame = fine.transform((FRAME, FRAME), Image.Transform.AFFINE, affine)
+                frames[place] = np.ndarray((FRAME, FRAME), np.uint8, frame.tobytes())
         return frames
 
     assert dataset.labels is not None

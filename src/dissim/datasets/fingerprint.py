@@ -67,4 +67,4 @@ def _listed_images(entry: Entry, options: Options) -> list[Entry]:
             for column, cell in enumerate(table.sample()[0]):
                 if form_of(cell) == "image":
                     images += [entry.beside(n.replace("\\", "/")) for n in table.texts(column)]
-    return [image for image in images if Path(image.path).is_file()]
+    return [image for image in images if image.exists()]

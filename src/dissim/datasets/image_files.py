@@ -166,7 +166,7 @@ def _open(entry: Entry, content: bytes, max_side: int) -> Image.Image:
         raise InputError(f"{entry} has over {limits.IMAGE_PIXELS:,} pixels, the limit") from None
     _check_pixels(entry, *image.size)
     # A JPEG can be decoded straight to grey, and at a fraction of its size.
-    image.draft("L", _fitted(image.size, max_side))
+    image.draft("L", _fitted(image.size, max_side + 1))
     return image
 
 

@@ -39,8 +39,8 @@ def join_matrices(parts: list[Part], options: Options) -> tuple[Part, tuple[str,
     for part in parts:
         check_unique(part.names if options.labelled or parts[1:] else None, part.where, "rows")
         check_unique(part.columns, part.where, "columns")
-        check_finite(part)
         _name_square(part, options)
+        check_finite(part)
         _check_values(part, options)
     first = next((part for part in parts if part.names), parts[0])
     layers = [_aligned(part, first) for part in parts]

@@ -7,21 +7,19 @@ from contextlib import suppress
 import numpy as np
 
 from dissim.base.errors import InputError
-from dissim.datasets.tables import SEPARATOR, Table
+from dissim.datasets.layout import SEPARATOR, Table
 
 # 1,234 is either a little over one, or over a thousand.
 EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
-MARKED = {mark: re.compile(rf"[^{SEPARATOR}]*[{mark}][^{SEPARATOR}]*") for mark in ".,"}
 OTHER = {".": ",", ",": "."}
 
 
 def read_numbers(table: Table, columns: list[int], decimal: str | None) -> np.ndarray:
     """Return the given columns as an (n, len(columns)) array of finite numbers."""
     rows, used = table.rows, columns
-    if decimal == "," or (decimal is None and table.delimiter == ";"):
-        values = None
-    else:
-        values = _parse(rows, used)
+    # The numbers of a workbook, which has no delimiter, always come with a point.
+    point = not table.delimiter or (decimal == "." if decimal else table.delimiter != ";")
+    values = _parse(rows, used) if point else None
     if values is None:
         split = (row.split(SEPARATOR) for row in rows)
         rows = [SEPARATOR.join([cells[column] for column in columns]) for cells in split]
@@ -35,6 +33,7 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> np.nd
     column = next(c for c, j in zip(columns, used, strict=True) if not _is_finite(cells[j], [0]))
     text = table.rows[row].split(SEPARATOR)[column].strip()
     cause = f"holds {text!r}, which is not a finite number" if text else "is empty"
+    cause += "" if text or table.delimiter else " or holds an error"
     raise InputError(f"{table.cell(row, column)} {cause}")
 
 
@@ -66,14 +65,13 @@ def _plain(row: str, mark: str) -> str:
 def _decimal_mark(table: Table, rows: list[str], columns: list[int]) -> str:
     """The mark of the first number that can be read in only one way."""
     unclear = None
-    for row, match in _marked(rows):
-        text = match[0].strip()
+    for row, column, text in _marked(rows):
         last = text[max(text.rfind("."), text.rfind(","))]
         if not EITHER.fullmatch(text):
             if any(map(str.isdigit, text)):
                 return last if text.count(last) == 1 else OTHER[last]
         elif last != ("," if table.delimiter == ";" else "."):
-            unclear = unclear or (row, columns[rows[row].count(SEPARATOR, 0, match.start())], text)
+            unclear = unclear or (row, columns[column], text)
     if unclear:
         row, column, text = unclear
         raise InputError(
@@ -83,8 +81,9 @@ def _decimal_mark(table: Table, rows: list[str], columns: list[int]) -> str:
     return "," if table.delimiter == ";" else "."
 
 
-def _marked(rows: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    for index, row in enumerate(rows):
-        for mark, pattern in MARKED.items():
-            if mark in row:
-                yield from ((index, match) for match in pattern.finditer(row))
+def _marked(rows: list[str]) -> Iterator[tuple[int, int, str]]:
+    for row, text in enumerate(rows):
+        if "." in text or "," in text:
+            for column, cell in enumerate(text.split(SEPARATOR)):
+                if "." in cell or "," in cell:
+                    yield row, column, cell.strip()

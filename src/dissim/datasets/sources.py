@@ -28,7 +28,8 @@ SUFFIXES = {
 FORMS = {suffix: form for form, suffixes in SUFFIXES.items() for suffix in suffixes.split()}
 IDX_NAME = re.compile(r"(idx\d?([-.]ubyte)?|ubyte)(\.gz)?$", re.IGNORECASE)
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "icon\r"}
-PROSE = re.compile(r"read_?me|licen[cs]e|notes?$|citation", re.IGNORECASE)
+LABELS_NAME = re.compile(r"^([^\W_]+[-_. ])?labels$|labels.idx", re.IGNORECASE)
+PROSE = re.compile(r"(^|/)(read_?me|licen[cs]e|notes?|citation)\.txt$", re.IGNORECASE)
 # A folder with a file of this name is output, and is left out of any data folder around it.
 RESULTS_MARK = ".dissim-results"
 
@@ -62,6 +63,10 @@ class Entry:
             return self.archive.getinfo(self.path).file_size
         return os.stat(self.path).st_size  # noqa: PTH116
 
+    def exists(self) -> bool:
+        """Whether the file is there."""
+        return self.path in self.archive.namelist() if self.archive else Path(self.path).is_file()
+
     def open(self) -> IO[bytes]:
         """Open for reading, with cheap seeks."""
         return io.BytesIO(self.read()) if self.archive else Path(self.path).open("rb")
@@ -80,7 +85,7 @@ class Entry:
         """The SHA-256 of the content."""
         if self.digest is None:
             with reading(self), self.open() as file:
-                self.digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[arg-type]
+                self.digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
         return self.digest
 
     def beside(self, name: str) -> "Entry":
@@ -168,16 +173,16 @@ def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> Sourc
 
 def _sort_out(entries: list[Entry], options: Options) -> Sources:
     found = Sources()
-    own = as_paths(options.labels)[0] if options.labels else None
+    own = as_paths(options.labels)[0] if options.labels and options.labelled else None
     for entry in entries:
         form = entry.form
         if form == "image":
             found.images.append(entry)
         elif len(entries) == 1 and form:
             found.data.append(entry)
-        elif not form or PROSE.match(entry.stem):
+        elif not form or PROSE.search(entry.name):
             found.skipped.append(entry)
-        elif re.search(r"(\b|_)labels(\b|_)", entry.stem, re.IGNORECASE):
+        elif LABELS_NAME.search(entry.stem):
             found.labels.append(entry)
         elif not own or entry.archive or not own.samefile(entry.path):
             found.data.append(entry)
@@ -192,7 +197,7 @@ def _sort_out(entries: list[Entry], options: Options) -> Sources:
         for entry in found.data:
             if entry.form == "idx" and len(entries) == 1 and not entry.archive:
                 name = entry.name.replace("images", "labels").replace("idx3", "idx1")
-                if name != entry.name and Path((twin := entry.beside(name)).path).exists():
+                if name != entry.name and (twin := entry.beside(name)).exists():
                     found.labels.append(twin)
     if own:
         found.labels = [Entry(own.name, own.as_posix())]

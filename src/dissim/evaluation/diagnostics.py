@@ -88,7 +88,7 @@ def _non_metric_fraction(
     for block in blocks(len(pairs), 1 + 32768 // len(D)):
         detours = D[first[block]]
         detours += D[second[block]]
-        failed += np.count_nonzero(detours < direct[block, None])
+        failed += int(np.count_nonzero(detours < direct[block, None]))
     return float(failed / max(1, len(pairs) * (len(D) - 2)))
 
 
