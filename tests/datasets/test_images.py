@@ -116,9 +116,9 @@ def test_exif_orientation(tmp_path, suffix, orientation, turns):
 def test_tight_crops_are_judged_by_their_shape_either_way_round():
     for image in load_builtin("digits", per_class=40).objects:
         crop = image[image.any(axis=1)][:, image.any(axis=0)]
-        inks, dark = to_ink(np.array([crop, 255 - crop]))
-        assert dark.tolist() == [False, True]
-        assert (inks == crop).all()
+        inks, dark = to_ink([crop, 255 - crop])
+        assert dark == [False, True]
+        assert np.array_equal(inks, [crop, crop])
 
 
 def test_ink_is_reported_overridden_and_the_same_alone(folder):

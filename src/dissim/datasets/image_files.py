@@ -7,7 +7,7 @@ import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing
 from itertools import groupby
 from typing import Any
 
@@ -28,6 +28,8 @@ PNG_IDLE_CHUNKS = {b"IHDR", b"pHYs", b"sRGB", b"gAMA", b"cHRM", b"tIME", b"bKGD"
 BLOCK_PIXELS = 1 << 20
 # Images this large are decoded one at a time, so that memory does not grow with the cores.
 LARGE_PIXELS = 1 << 24
+# On smaller images than this, threads lose more in passing the GIL than they gain.
+THREADED_PIXELS = 6000
 _large = threading.Lock()
 
 # The ink of an image, the tone that was taken for it, and whether the image was reduced.
@@ -83,13 +85,14 @@ def _convert(
             )
         return results
 
-    if len(names) == 1:
-        results = run(slice(1))
-    else:
-        from dissim.base.threads import blocks, thread_map
+    size = min(256, 1 + len(names) // 32)
+    first, *parts = (slice(start, start + size) for start in range(0, len(names), size))
+    results = run(first)
+    if parts:
+        from dissim.base.threads import thread_map
 
-        parts = blocks(len(names), min(256, 1 + len(names) // 32))
-        results = [item for part in thread_map(run, parts, n_jobs, "Reading") for item in part]
+        n_jobs = n_jobs if held[0] >= THREADED_PIXELS * size else 1
+        results += [item for part in thread_map(run, parts, n_jobs, "Reading") for item in part]
     images, tones, reduced = map(list, zip(*results, strict=True))
     counts = Counter(tones).most_common()
     shares = [
@@ -109,23 +112,35 @@ def _read_block(entries: Sequence[Entry], options: Options) -> list[Result]:
     waiting: list[tuple[np.ndarray, str]] = []
     pixels = 0
     for entry in entries:
-        with reading(entry, "an image"):
+        try:
             content = entry.read()
-            grey = _plain_png(content)
-            if grey is not None:
+            if (grey := _plain_png(content)) is not None:
                 waiting.append((grey, options.ink))
+                pixels += grey.size
             else:
                 image = _open(entry, content, options.max_side)
-                with _large if image.width * image.height > LARGE_PIXELS else nullcontext():
-                    ImageOps.exif_transpose(image, in_place=True)
-                    grey, ink = _grey(image, options.ink)
-                    image.close()
-                    waiting.append((_finite(entry, grey), ink))
-        pixels += grey.size
+                pixels += image.width * image.height
+                if image.width * image.height > LARGE_PIXELS:
+                    with _large:
+                        results += _finish([*waiting, _decode(entry, image, options)], options)
+                    waiting = []
+                else:
+                    waiting.append(_decode(entry, image, options))
+        except Exception:
+            # Entered only on failure, since it costs as much as reading a small file.
+            with reading(entry, "an image"):
+                raise
         if pixels > BLOCK_PIXELS:
             results += _finish(waiting, options)
             waiting, pixels = [], 0
     return results + _finish(waiting, options)
+
+
+def _decode(entry: Entry, image: Image.Image, options: Options) -> tuple[np.ndarray, str]:
+    with closing(image):
+        ImageOps.exif_transpose(image, in_place=True)
+        grey, ink = _grey(image, options.ink)
+    return _finite(entry, grey), ink
 
 
 def _plain_png(content: bytes) -> np.ndarray | None:
@@ -211,26 +226,23 @@ def _grey(image: Image.Image, ink: str) -> tuple[np.ndarray, str]:
     return np.asarray(backdrop), ink
 
 
-def _fitted(size: tuple[int, int], max_side: int) -> tuple[int, int]:
+def _fitted(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     scale = min(1, max_side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _finish(greys: list[tuple[np.ndarray, str]], options: Options) -> list[Result]:
-    """Find the ink of neighbours of one size together, and reduce those that are too large."""
+    """Find the ink of several images together, and reduce those that are too large."""
     results = []
-    for (shape, _, ink), run in groupby(
-        greys, lambda item: (item[0].shape, item[0].dtype, item[1])
-    ):
-        stack = np.array([grey for grey, _ in run])
-        images, dark = to_ink(stack, "light" if ink == "opaque" else ink)
-        reduced = max(shape) > options.max_side
-        if reduced:
-            size = _fitted(shape[::-1], options.max_side)
-            small = [Image.fromarray(image).resize(size, Image.Resampling.BOX) for image in images]
-            # Thin strokes fade when averaged, so the contrast is stretched again.
-            images = to_ink(np.array(small), "light")[0]
-        for image, is_dark in zip(images, dark.tolist(), strict=True):
-            tone = ink if ink == "opaque" else "dark" if is_dark else "light"
-            results.append((image, tone, reduced))
+    for (_, ink), run in groupby(greys, lambda item: (item[0].dtype, item[1])):
+        inks = to_ink([grey for grey, _ in run], "light" if ink == "opaque" else ink)
+        for image, dark in zip(*inks, strict=True):
+            if reduced := max(image.shape) > options.max_side:
+                size = _fitted(image.shape[::-1], options.max_side)
+                small = Image.fromarray(image).resize(size, Image.Resampling.BOX)
+                # Thin strokes fade when averaged, so the contrast is stretched again.
+                image = to_ink([np.asarray(small)], "light")[0][0]
+            results.append(
+                (image, ink if ink == "opaque" else "dark" if dark else "light", reduced)
+            )
     return results

@@ -21,8 +21,10 @@ def looks_like_matrix(part: Part) -> bool:
     if values.shape[0] != values.shape[1] or len(values) < 2:
         return False
     diagonal = values.diagonal()
-    extreme = (diagonal == values.min(axis=1)) | (diagonal == values.max(axis=1))
-    return bool(extreme.mean() > 0.5 or np.allclose(values, values.T, equal_nan=True))
+    if np.mean(diagonal == 0) > 0.5 > np.mean(values == 0) - 1 / len(values):
+        return True
+    extreme = max(np.mean(diagonal == bound) for bound in (values.min(axis=1), values.max(axis=1)))
+    return bool(extreme > 0.9 or np.allclose(values, values.T, equal_nan=True))
 
 
 def check_finite(part: Part) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
@@ -16,21 +15,19 @@ OTHER = {".": ",", ",": "."}
 
 def read_numbers(table: Table, columns: list[int], decimal: str | None) -> np.ndarray:
     """Return the given columns as an (n, len(columns)) array of finite numbers."""
-    rows, used = table.rows, columns
+    rows = table.rows
     # The numbers of a workbook, which has no delimiter, always come with a point.
     point = not table.delimiter or (decimal == "." if decimal else table.delimiter != ";")
-    values = _parse(rows, used) if point else None
+    values = _parse(rows, columns) if point else None
     if values is None:
-        split = (row.split(SEPARATOR) for row in rows)
-        rows = [SEPARATOR.join([cells[column] for column in columns]) for cells in split]
-        mark = decimal or _decimal_mark(table, rows, columns)
-        rows, used = [_plain(row, mark) for row in rows], list(range(len(columns)))
-        values = _parse(rows, used)
-    if values is not None and np.isfinite(values).all():
+        mark = decimal or _decimal_mark(table, columns)
+        rows = [_plain(row, mark) for row in rows]
+        values = _parse(rows, columns)
+    if values is not None:
         return values
-    row = next(row for row, text in enumerate(rows) if not _is_finite(text, used))
+    row = next(row for row, text in enumerate(rows) if _parse([text], columns) is None)
     cells = rows[row].split(SEPARATOR)
-    column = next(c for c, j in zip(columns, used, strict=True) if not _is_finite(cells[j], [0]))
+    column = next(j for j in columns if _parse([cells[j] + SEPARATOR], [0]) is None)
     text = table.rows[row].split(SEPARATOR)[column].strip()
     cause = f"holds {text!r}, which is not a finite number" if text else "is empty"
     cause += "" if text or table.delimiter else " or holds an error"
@@ -38,16 +35,11 @@ def read_numbers(table: Table, columns: list[int], decimal: str | None) -> np.nd
 
 
 def _parse(rows: list[str], columns: list[int]) -> np.ndarray | None:
-    # NumPy would pass over an empty row.
-    if all(row.strip() for row in rows):
-        with suppress(ValueError):
-            return np.loadtxt(rows, delimiter=SEPARATOR, usecols=columns, comments=None, ndmin=2)
-    return None
-
-
-def _is_finite(row: str, columns: list[int]) -> bool:
-    values = _parse([row], columns)
-    return values is not None and bool(np.isfinite(values).all())
+    try:
+        values = np.loadtxt(rows, delimiter=SEPARATOR, usecols=columns, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() else None
 
 
 def _plain(row: str, mark: str) -> str:
@@ -59,19 +51,20 @@ def _plain(row: str, mark: str) -> str:
     if mark == ",":
         # A point that is left is no separator of thousands, and must not pass for the mark.
         row = row.replace(".", "?").replace(",", ".")
-    return row.replace("−", "-")
+    # NumPy would end the row at a line break within a quoted cell.
+    return row.replace("−", "-").replace("\n", " ")
 
 
-def _decimal_mark(table: Table, rows: list[str], columns: list[int]) -> str:
+def _decimal_mark(table: Table, columns: list[int]) -> str:
     """The mark of the first number that can be read in only one way."""
     unclear = None
-    for row, column, text in _marked(rows):
+    for row, column, text in _marked(table.rows, columns):
         last = text[max(text.rfind("."), text.rfind(","))]
         if not EITHER.fullmatch(text):
             if any(map(str.isdigit, text)):
                 return last if text.count(last) == 1 else OTHER[last]
         elif last != ("," if table.delimiter == ";" else "."):
-            unclear = unclear or (row, columns[column], text)
+            unclear = unclear or (row, column, text)
     if unclear:
         row, column, text = unclear
         raise InputError(
@@ -81,9 +74,10 @@ def _decimal_mark(table: Table, rows: list[str], columns: list[int]) -> str:
     return "," if table.delimiter == ";" else "."
 
 
-def _marked(rows: list[str]) -> Iterator[tuple[int, int, str]]:
+def _marked(rows: list[str], columns: list[int]) -> Iterator[tuple[int, int, str]]:
     for row, text in enumerate(rows):
         if "." in text or "," in text:
-            for column, cell in enumerate(text.split(SEPARATOR)):
-                if "." in cell or "," in cell:
-                    yield row, column, cell.strip()
+            cells = text.split(SEPARATOR)
+            for column in columns:
+                if "." in cells[column] or "," in cells[column]:
+                    yield row, column, cells[column].strip()

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import IO, Any
@@ -76,8 +77,12 @@ class Entry:
         if self.archive:
             content = self.archive.read(self.path)
         else:
-            with io.FileIO(self.path) as file:
-                content = file.readall()
+            # Half the system calls of `open`, which count when files are small.
+            file = os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+            try:
+                content = b"".join(iter(partial(os.read, file, 1 << 16), b""))
+            finally:
+                os.close(file)
         self.digest = hashlib.sha256(content).digest()
         return content
 
