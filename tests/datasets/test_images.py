@@ -227,8 +227,9 @@ def test_idx_npz_and_mat(tmp_path):
     (tmp_path / "t-labels-idx1-ubyte.gz").write_bytes(gzip.compress(header + labels.tobytes()))
     np.savez(tmp_path / "floats.npz", images=1 - images / 255, labels=labels)
     np.savez(tmp_path / "colour.npz", X=np.stack([images] * 3, axis=3), y=labels)
+    np.savez(tmp_path / "torch.npz", X=images[:, None], y=labels)
     savemat(tmp_path / "last.mat", {"pictures": images.transpose(1, 2, 0), "labels": labels * 1.0})
-    for name in ("t-images-idx3-ubyte.gz", "floats.npz", "colour.npz", "last.mat"):
+    for name in ("t-images-idx3-ubyte.gz", "floats.npz", "colour.npz", "torch.npz", "last.mat"):
         data = load(tmp_path / name)
         assert np.array_equal(data.objects, images), name
         assert data.labels.tolist() == ["7", "0", "7"]

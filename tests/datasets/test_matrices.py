@@ -185,6 +185,14 @@ def test_labels_apart_are_matched_by_name(tmp_path):
     assert_is(load("d.xlsx"))
 
 
+def test_labels_are_found_under_other_names_and_along_the_top():
+    np.savez("d.npz", D, LABELS)
+    savemat("d.mat", {"study": {"D": D, "diagnosis": cells(*LABELS)}})
+    pd.DataFrame(D, LABELS, LABELS).to_csv("d.csv", index_label="class")
+    for name in ("d.npz", "d.mat", "d.csv"):
+        assert_is(load(name), names="1234")
+
+
 def test_objects_by_prototypes():
     frame(columns=(3, 0)).to_csv("named.csv")
     data = load("named.csv")

@@ -73,6 +73,7 @@ def test_a_table_as_it_is_saved(read, text):
         ("x;label\n1.234;a\n12;b\n", "1.234, which may have a decimal mark"),
         ("word,x,y,label\nu,1,2,a\nv,3,4,b\n", "both strings"),
         ("one,a\ntwo,b\n", "unclear which column"),
+        ("label\na\nb\n", "unclear which column"),
         ("x,label\n", "no rows"),
         ("\n", "is empty"),
     ],

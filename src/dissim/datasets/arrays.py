@@ -40,7 +40,12 @@ def array_parts(entry: Entry, options: Options) -> list[Part]:
         raise InputError(f"{entry} holds no matrix, images or strings")
     if any(isinstance(value, dict) or not _is_list(value) for value in data.values()):
         # Beside a matrix, a list of text or a single row is something else, such as class names.
-        data = {key: value for key, value in data.items() if not _is_list(value)}
+        lists = [key for key, value in data.items() if _is_list(value)]
+        data = {key: value for key, value in data.items() if key not in lists}
+        sizes = {size for value in data.values() for size in np.shape(value)[:1]}
+        repeating = [key for key in lists if _may_be_labels(variables[key], sizes)]
+        if len(repeating) == 1 and not (options.label_column or options.labels):
+            roles.setdefault("labels", repeating[0])
     parts = []
     for key, value in data.items():
         where = f"{entry}, variable {key!r}" if len(variables) > 1 else str(entry)
@@ -53,6 +58,8 @@ def array_parts(entry: Entry, options: Options) -> list[Part]:
         for role, column in columns.items():
             if options.labelled or role in ("names", "columns"):
                 setattr(part, role, _texts(column, f"the {role} of {entry}"))
+        if options.labelled and "labels" in roles and not parts:
+            part.notes.append(f"In {entry.stem}: labels from variable {roles['labels']!r}.")
         _set_objects(part, value, options)
         parts.append(part)
     if len({(part.kind, np.shape(part.objects[0]), len(part.objects)) for part in parts}) > 1:
@@ -80,7 +87,10 @@ def _variables(entry: Entry) -> dict[str, Any]:
             return {entry.stem: _read_idx(entry)}
     if entry.name.lower().endswith(".mat"):
         with reading(entry, "a MATLAB file"):
-            return read_mat(entry)
+            variables = read_mat(entry)
+        # A file with one plain struct stands for the struct's fields.
+        only = next(iter(variables.values())) if len(variables) == 1 else None
+        return only if isinstance(only, dict) and not _holds_objects(only) else variables
     with reading(entry, "a NumPy file"), entry.open() as file:
         check_bytes(entry, entry.size)
         if not file.read(6).startswith((b"\x93NUMPY", b"PK")):
@@ -126,6 +136,10 @@ def _holds_objects(value: Any) -> bool:
     if isinstance(value, dict):
         return {"data", "nlab", "lablist"} <= value.keys()
     return value is not None and value.size > 1
+
+
+def _may_be_labels(column: np.ndarray, sizes: set[int]) -> bool:
+    return column.size in sizes and 2 * len(set(map(str, column.flat))) <= column.size
 
 
 def _roles(variables: dict[str, Any], entry: Entry, options: Options) -> dict[str, str]:

@@ -106,7 +106,8 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
     kind = options.kind or _kind(table, entry, roles, numbers, files, options)
     part = Part(table.where, table.name, kind)
     if kind in ("images", "strings"):
-        candidates = files if kind == "images" else words or numbers or [*roles.values()][:1]
+        named = [roles["name"]] if "name" in roles else []
+        candidates = files if kind == "images" else words or numbers or named
         if "object" in roles and (options.object_column or kind == "strings"):
             candidates = [roles["object"]]
         spare += _place_objects(table, roles, free, candidates, options)
@@ -123,7 +124,9 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
             spare.append(numbers.pop(0))
             roles.setdefault("name", 0)
         part.objects = read_numbers(table, numbers, options.decimal)
-        if any(table.header):
+        # A square matrix may have its objects' labels along the top as well as down the side.
+        classes = table.texts(roles["label"]) if "label" in roles else None
+        if any(table.header) and classes != [table.header[column] for column in numbers]:
             part.columns = [table.header[column] or str(column + 1) for column in numbers]
             check_unique(part.columns, table.where, "columns")
     if not options.labelled:
@@ -172,7 +175,7 @@ def _kind(
 
 
 def _is_numeric(cells: tuple[str, ...]) -> bool:
-    if not "".join(cells).strip("0123456789.,-"):
+    if not "".join(cells).strip("0123456789.,"):
         return True
     present = [cell for cell in cells if cell.lower() not in MISSING]
     return 2 * sum(map(bool, map(NUMBER.fullmatch, present))) >= len(present)
@@ -194,8 +197,8 @@ def _place_objects(
     """Settle the column of file names or strings, and return the columns left over."""
     if len(candidates) != 1:
         raise InputError(
-            f"It is unclear which column of {table.where} holds the objects: give it the header "
-            "'file' or 'string', or name it with object_column"
+            f"It is unclear which column of {table.where} holds {options.kind or 'the objects'}: "
+            "give it the header 'file' or 'string', or name it with object_column"
         )
     roles["object"] = candidates[0]
     rest = [column for column in free if column != candidates[0]]

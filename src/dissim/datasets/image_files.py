@@ -56,6 +56,8 @@ def images_from_arrays(
         greys = []
         for name, pixels in zip(names[part], arrays[part], strict=True):
             what = f"Image {name} of {where}"
+            if pixels.ndim == 3 and pixels.shape[0] in (1, 3) and pixels.shape[2] > 4:
+                pixels = np.moveaxis(pixels, 0, 2)
             if pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4):
                 pixels = pixels[..., 0] if pixels.shape[2] == 1 else _from_colours(pixels)
             if pixels.ndim != 2 or not pixels.size or pixels.dtype.kind not in "biuf":

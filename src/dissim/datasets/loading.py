@@ -124,7 +124,7 @@ def _gather(sources: Sources, where: str, options: Options) -> tuple[Part, tuple
         check_finite(part)
         if options.kind is None:
             part.notes.append(
-                f"The {part.objects.shape[1]:,} columns of numbers were taken for features. If "
+                "The columns of numbers were taken for features. If "
                 "they are dissimilarities to prototypes, set kind to matrices."
             )
     elif sources.images and options.labelled and part.labels is None:

@@ -14,7 +14,7 @@ def looks_like_matrix(part: Part) -> bool:
     """Whether a block of numbers holds dissimilarities or similarities rather than features."""
     values = part.objects
     rows, columns = _named_cells(part)
-    if 2 * len(columns) > values.shape[1]:
+    if 2 * len(columns) > min(values.shape):
         numeric = all(name.isdigit() for name in part.columns or ())
         if not numeric or np.mean(values[rows, columns] == 0) > 0.5 > np.mean(values == 0):
             return True

@@ -172,7 +172,9 @@ def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> Sourc
             entry.name = printable(entry.path)
     sources = _sort_out(entries, options)
     if not sources.images and not sources.data:
-        raise InputError(f"{', '.join(map(str, paths))} holds no images, tables or matrices")
+        raise InputError(
+            f"{', '.join(map(str, paths))} holds no {options.kind or 'images, tables or matrices'}"
+        )
     return sources
 
 
