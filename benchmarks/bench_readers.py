@@ -82,7 +82,11 @@ def zipped_letters() -> Case:
 
 @case("Reading: 10,000 PNGs, 28×28 grey")
 def small_images() -> Case:
-    return against_pillow(save_images(mnist("t10k")[0], "png"), 0.999)
+    return against_pillow(
+        save_images(mnist("t10k")[0], "png"),
+        0.999,
+        "bound by Python's own work a file, so on one core",
+    )
 
 
 @case("Reading: 2,000 tightly cropped PNGs of mixed sizes")
@@ -115,7 +119,7 @@ def matrix_table(size: int, **style: str) -> Case:
     table.insert(0, "label", np.arange(size) % 3)
     table.to_csv(path, **style)
     peers = {"pandas": lambda: pd.read_csv(path, index_col=0, **style).iloc[:, 1:].to_numpy()}
-    remark = "NumPy's parser, then the checks of a matrix, which the peer does not make"
+    remark = "NumPy's parser, which spares the import of pandas; also checks the matrix"
     return Case(partial(load, path), peers, np.allclose, remark=remark)
 
 

@@ -96,6 +96,23 @@ def test_a_transparent_colour(tmp_path, suffix):
     assert np.array_equal(read(saved(tmp_path / f"f.{suffix}", image, transparency=255)), SHADED)
 
 
+@pytest.mark.parametrize(
+    ("name", "image", "options"),
+    [
+        ("palette.png", coloured((0, 0, 90, 255), (0, 0, 0, 0)).quantize(), {}),
+        ("palette.gif", coloured((0, 0, 0, 255), (0, 0, 0, 0)), {}),
+        ("keyed.png", coloured((0, 0, 0), (9, 9, 9)), {"transparency": (9, 9, 9)}),
+        ("keyed bits.png", Image.fromarray(INK > 0), {"transparency": 0}),
+        ("alpha.tif", coloured((255, 0, 0, 255), (255, 0, 0, 0)), {}),
+        ("fax.tif", Image.fromarray(INK == 0), {"compression": "group4"}),
+        ("lossless.webp", 255 - INK, {"lossless": True}),
+        ("misnamed.jpg", INK, {"format": "PNG"}),
+    ],
+)
+def test_rarer_encodings(tmp_path, name, image, options):
+    assert np.array_equal(read(saved(tmp_path / name, image, **options)), INK)
+
+
 @pytest.mark.parametrize("tones", [INK, 255 - INK])
 def test_a_card_with_transparent_corners(tmp_path, tones):
     alpha = np.full_like(INK, 255)
@@ -129,6 +146,15 @@ def test_ink_is_reported_overridden_and_the_same_alone(folder):
     assert "light pixels of 1 (such as a/1.png)" in data.notes[0]
     assert np.array_equal(read(folder / "a/1.png"), data.objects[0])
     assert np.array_equal(read(folder / "a/1.png", ink="dark"), 255 - INK)
+
+
+def test_the_grain_of_paper_is_taken_away():
+    grain = np.random.default_rng(0).integers(195, 206, INK.shape)
+    page = np.where(INK, 60, grain).astype(np.uint8)
+    [image], _ = to_ink([page])
+    assert np.array_equal(image == 255, INK > 0)
+    assert np.mean(image[INK == 0] == 0) > 0.4
+    assert np.array_equal(to_ink([INK.T, 255 - page])[0][1], image)
 
 
 @pytest.mark.parametrize("tone", [0, 200, 255])

@@ -147,6 +147,17 @@ def test_prtools_objects(several_lists):
     assert_is(load("d.mat"), names="1234")
 
 
+def test_prtools_images_are_stored_by_columns():
+    images = np.zeros((2, 5, 4), np.uint8)
+    images[0, 1:4, 1] = images[1, 2, 1:3] = 255
+    data = np.array([image.ravel(order="F") for image in images])
+    savemat(
+        "d.mat", {"a": {"data": data, "lablist": [5, 9], "nlab": [[2], [1]], "featsize": [5, 4]}}
+    )
+    assert np.array_equal(load("d.mat").objects, images)
+    assert load("d.mat").labels.tolist() == ["9", "5"]
+
+
 def test_several_matrices_in_every_container(tmp_path):
     other = frame(2 * D, rows=(3, 1, 0, 2), columns=(1, 0, 3, 2))
     (tmp_path / "set").mkdir()

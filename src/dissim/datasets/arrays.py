@@ -46,7 +46,7 @@ def array_parts(entry: Entry, options: Options) -> list[Part]:
         repeating = [key for key in lists if _may_be_labels(variables[key], sizes)]
         if len(repeating) == 1 and not (options.label_column or options.labels):
             roles.setdefault("labels", repeating[0])
-    parts = []
+    parts: list[Part] = []
     for key, value in data.items():
         where = f"{entry}, variable {key!r}" if len(variables) > 1 else str(entry)
         part = Part(where, key)
