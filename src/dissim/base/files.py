@@ -28,9 +28,11 @@ def atomic(path: str | Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_json(path: str | Path, content: Any) -> None:
+def write_json(path: str | Path, content: Any, indent: int | None = None) -> None:
     """Write JSON atomically. NumPy's arrays and scalars become lists and numbers."""
-    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda value: value.tolist())
+    text = json.dumps(
+        content, indent=indent, ensure_ascii=False, default=lambda each: each.tolist()
+    )
     with atomic(path) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
 
@@ -49,6 +51,11 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[A
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(map(_cell, header))
         writer.writerows(map(_cell, row) for row in rows)
+
+
+def write_records(path: str | Path, records: Sequence[dict[str, Any]]) -> None:
+    """Write dicts that have the same keys as a table."""
+    write_csv(path, list(records[0]), (record.values() for record in records))
 
 
 def _cell(value: Any) -> Any:

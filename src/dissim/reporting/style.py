@@ -1,13 +1,14 @@
 """The one look of every figure: Okabe and Ito's colours, each with a marker of its own."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
-from dissim.base.files import atomic
+from dissim.base.files import atomic, write_json
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F")
 MARKERS = "osD^vPX*"
@@ -32,6 +33,14 @@ mpl.rcParams.update(
         "text.parse_math": False,
     }
 )
+
+
+class Plate(NamedTuple):
+    """A figure with its file name and caption."""
+
+    name: str
+    caption: str
+    figure: Figure
 
 
 def series(index: int) -> dict[str, Any]:
@@ -65,3 +74,12 @@ def save(figure: Figure, stem: Path) -> None:
     figure.set_layout_engine(None)
     with atomic(stem.with_suffix(".pdf")) as scratch:
         figure.savefig(scratch, metadata={"CreationDate": None})
+
+
+def save_plates(plates: Iterable[Plate], folder: Path, subject: str) -> None:
+    """Write figures into `folder`, with a list of their captions."""
+    captions = {}
+    for name, caption, figure in plates:
+        save(figure, folder / name)
+        captions[name] = caption
+    write_json(folder / "captions.json", {"subject": subject, "captions": captions})

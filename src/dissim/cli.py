@@ -1,0 +1,145 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dissim import __version__
+from dissim.base.errors import InputError
+
+READING = [
+    click.option(
+        "--kind",
+        type=click.Choice(["images", "vectors", "strings", "matrices"]),
+        help="What the data is, where the files do not say.",
+    ),
+    click.option("--ink", type=click.Choice(["auto", "dark", "light"]), help="What is drawn."),
+    click.option("--max-side", type=int, help="Reduce larger images to this many pixels."),
+    click.option("--name-column", metavar="NAME", help="The column of the objects' names."),
+    click.option("--object-column", metavar="NAME", help="The column of image files or strings."),
+    click.option("--ignore-column", "ignore_columns", metavar="NAME", multiple=True),
+    click.option("--variable", "variables", metavar="NAME", multiple=True, help="Array or sheet."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
+    click.option("--encoding", metavar="NAME", help="A table's encoding, if not UTF-8."),
+]
+
+
+def reading_options(command: Any) -> Any:
+    for option in reversed(READING):
+        command = option(command)
+    return command
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value not in (None, (), False)}
+
+
+class Commands(click.Group):
+    """Shows a user's mistake as one plain message."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="dissim")
+def main() -> None:
+    """Classify objects by their dissimilarities to prototypes.
+
+    \b
+    dissim run                      rerun the two papers on the shipped digits
+    dissim run my-shapes/           study your own data, and train a model
+    dissim predict results/my-shapes/model.dissim new/ --output labels.csv
+    """
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[DATA]... [SNAKEMAKE OPTIONS]")
+@click.option(
+    "--study",
+    metavar="NAME",
+    help="A ready study (digits, nist, multiedit, sensitivity, accuracy, mnist, sd19, large) or, "
+    "with DATA, a name for its results.",
+)
+@click.option("--configfile", "configfiles", metavar="FILE", multiple=True, help="Your settings.")
+@click.option(
+    "--representation",
+    "representations",
+    metavar="NAME",
+    multiple=True,
+    help="Use this preset, matrix or module:function. May be repeated.",
+)
+@click.option("--labels", metavar="FILE", help="The labels, where DATA has none.")
+@click.option("--label-column", metavar="NAME", help="The column of labels.")
+@click.option("--group-column", metavar="NAME", help="The column of writers, patients, ...")
+@click.option("--symmetrise", is_flag=True, help="Average each matrix with its transpose.")
+@reading_options
+@click.option("--cores", "-c", default="all", metavar="N", help="Cores to use.  [default: all]")
+@click.option("--profile", metavar="NAME", help="A Snakemake profile: slurm, or your own folder.")
+@click.option("--dry-run", "-n", is_flag=True, help="List the jobs without running them.")
+@click.option("--verbose", "-v", is_flag=True, help="Show Snakemake's own messages.")
+def run(
+    words: tuple[str, ...],
+    study: str | None,
+    configfiles: tuple[str, ...],
+    representations: tuple[str, ...],
+    cores: str,
+    profile: str | None,
+    dry_run: bool,
+    verbose: bool,
+    **reading: Any,
+) -> None:
+    """Run a study, and leave its report in results/.
+
+    DATA is a folder or zip with one folder of images a class; a table of images, features or
+    strings; or matrices of dissimilarities. Options not listed here go to Snakemake, and come
+    after DATA. Finished work is never repeated.
+    """
+    from dissim.study.launcher import launch, requested_settings
+
+    count = next((k for k, word in enumerate(words) if word.startswith("-")), len(words))
+    settings = requested_settings(
+        words[:count], study, configfiles, representations, given(reading)
+    )
+    options = ["--cores", cores, *(["--dry-run"] if dry_run else []), *words[count:]]
+    sys.exit(launch(settings, options, profile, verbose=verbose or dry_run))
+
+
+@main.command()
+@click.argument("model", type=click.Path(exists=True, dir_okay=False))
+@click.argument("data", nargs=-1, required=True)
+@click.option("--output", "-o", required=True, metavar="FILE.csv", help="Where to write.")
+@click.option("--measure", metavar="MODULE:FUNCTION", help="Your own measure, if MODEL uses one.")
+@reading_options
+@click.option("--cores", "-c", type=int, default=-1, metavar="N", help="[default: all]")
+def predict(
+    model: str, data: tuple[str, ...], output: str, measure: str | None, cores: int, **reading: Any
+) -> None:
+    """Classify DATA with MODEL, and write each object's label and confidence.
+
+    DATA takes the same forms as in `dissim run`, needs no labels, and may be single images. For
+    a model trained on matrices, it holds the distances to the model's prototypes.
+    """
+    from dissim.base.files import write_csv
+    from dissim.classifiers.model_file import load_model
+    from dissim.datasets.loading import load
+
+    if Path(output).exists() and any(map(Path(output).samefile, filter(_exists, (model, *data)))):
+        raise InputError(f"--output {output} would overwrite an input")
+    trained = load_model(model, measure=measure)
+    options = trained.reading | {"kind": trained.kind} | given(reading)
+    objects = load(list(data), labelled=False, n_jobs=cores, **options)
+    posteriors = trained.posteriors(objects, n_jobs=cores)
+    labels = trained.classes[posteriors.argmax(axis=1)]
+    columns = objects.names.tolist(), labels.tolist(), posteriors.max(axis=1).tolist()
+    write_csv(output, ("object", "label", "confidence"), zip(*columns, strict=True))
+    click.echo(f"Wrote {len(objects):,} prediction{'s' * (len(objects) != 1)} to {output}")
+
+
+def _exists(path: str) -> bool:
+    return Path(path).exists()

@@ -1,0 +1,135 @@
+"""Which objects take part in an experiment, and in which role in each run."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.base.files import atomic
+from dissim.classifiers.partition import merge_groups
+from dissim.datasets.dataset import Dataset
+from dissim.datasets.duplicates import duplicate_ids
+from dissim.evaluation.splits import class_ranks, draw, generator, interleave, split_run
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The objects of a study, in numbers.
+
+    Attributes
+    ----------
+    classes : (C,) array of str
+    labels, groups : (n,) arrays of numbers. Exact duplicates share a group.
+    sample : sorted indices of the objects that the learning curves use
+    columns : the objects that can be prototypes. For a given matrix, the object of each column;
+        a prototype that is not among the n objects has a number from n on.
+    """
+
+    classes: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+    sample: np.ndarray
+    columns: np.ndarray
+
+    @property
+    def outsiders(self) -> np.ndarray:
+        """The prototypes that are not objects, and so have no label."""
+        return self.columns[self.columns >= len(self.labels)]
+
+    def save(self, path: str | Path) -> None:
+        with atomic(path) as scratch:
+            np.savez(scratch, **asdict(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Cast":
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
+def cast_objects(data: Dataset, sizes: list[int], seed: int) -> Cast:
+    """Number the classes and groups of `data`, and sample `sizes[c]` objects of class c."""
+    assert data.labels is not None
+    classes, labels = np.unique(data.labels, return_inverse=True)
+    groups = merge_groups(duplicate_ids(data), data.groups)
+    for label, name in enumerate(classes.tolist()):
+        if len(np.unique(groups[labels == label])) < 2:
+            raise InputError(
+                f"class {name!r} cannot be both trained and tested: it needs at least two objects "
+                "that are not copies of each other and are not in one group"
+            )
+    shuffled = generator(seed, "sample").permutation(len(labels))
+    sample = np.sort(shuffled[class_ranks(labels[shuffled]) < np.take(sizes, labels[shuffled])])
+    columns = np.arange(len(labels))
+    if data.kind == "matrices" and data.columns is not None:
+        rows = {name: row for row, name in enumerate(data.names)}
+        columns = np.array([rows.get(name, len(labels) + k) for k, name in enumerate(data.columns)])
+    return Cast(classes, labels, groups, sample, columns)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One training set of one run, in indices of objects.
+
+    `prototypes` is the largest representation set R, and its first `widths[k]` entries are the
+    set with `counts[k]` prototypes a class. `labels` (n,) are those that training may see.
+    """
+
+    run: int
+    train_size: int
+    train: np.ndarray
+    test: np.ndarray
+    labels: np.ndarray
+    prototypes: np.ndarray
+    counts: list[int]
+    widths: np.ndarray
+
+
+def nest(prototypes: np.ndarray, labels: np.ndarray, counts: list[int]) -> dict[str, Any]:
+    """The fields of a `Trial` that take each class's prototypes in the order given."""
+    chosen = interleave(prototypes, labels, max(counts))
+    widths = np.searchsorted(class_ranks(labels[chosen]), counts)
+    return {"prototypes": chosen, "counts": counts, "widths": widths}
+
+
+def draw_trials(cast: Cast, protocol: dict[str, Any], run: int) -> list[Trial]:
+    """The trials of a run: one split, and in its design set one training set of each size.
+
+    `protocol` holds `seed`, `test_fraction` and `grid`, a list of training sizes, each with its
+    numbers of prototypes. All are per class; a smaller class gives what it has.
+    """
+    seed, sample = protocol["seed"], cast.sample
+    design, test = split_run(
+        cast.labels[sample],
+        cast.groups[sample],
+        seed=seed,
+        run=run,
+        test_fraction=protocol["test_fraction"],
+    )
+    # Prototypes without a label are dealt out to the classes, only so as to be counted.
+    turns = np.concatenate([cast.labels, np.arange(len(cast.columns)) % len(cast.classes)])
+    trials = []
+    for size, counts in protocol["grid"]:
+        rng = generator(seed, "training", run, size)
+        train = draw(sample[design], cast.labels, size, rng)
+        eligible = np.append(train[np.isin(train, cast.columns)], rng.permutation(cast.outsiders))
+        if not len(eligible):
+            raise InputError(
+                f"no prototype of the matrix is among the training objects of run {run}: "
+                "it needs more columns, or experiment.objects must be larger"
+            )
+        chosen = nest(eligible, turns, counts)
+        trials.append(Trial(run, size, np.sort(train), sample[test], cast.labels, **chosen))
+    return trials
+
+
+def needed_distances(
+    cast: Cast, protocol: dict[str, Any] | None = None, run: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted rows and columns that one run reads or, without `protocol`, that any might."""
+    if protocol is None:
+        return cast.sample, np.append(np.intersect1d(cast.sample, cast.columns), cast.outsiders)
+    trials = draw_trials(cast, protocol, run)
+    rows = np.concatenate([trials[0].test, *(trial.train for trial in trials)])
+    return np.unique(rows), np.unique(np.concatenate([trial.prototypes for trial in trials]))

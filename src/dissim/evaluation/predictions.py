@@ -1,0 +1,68 @@
+"""Summaries of held-out predictions: errors, confusions, rejection and doubtful labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dissim.evaluation.results import error_rates
+
+# A label is doubtful when a model that never saw it gives it less than this posterior.
+DOUBTFUL = 0.2
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One entry for each time that an object was tested. Classes are numbers."""
+
+    split: np.ndarray
+    rows: np.ndarray
+    labels: np.ndarray
+    predicted: np.ndarray
+    confidence: np.ndarray
+    own_posterior: np.ndarray
+
+    @classmethod
+    def join(cls, splits: Sequence[dict[str, Any]], labels: np.ndarray) -> "Predictions":
+        """Pool the results of `assessment.predict_held_out`."""
+        keys = "rows", "predicted", "confidence", "own_posterior"
+        rows, *rest = (np.concatenate([split[key] for split in splits]) for key in keys)
+        numbers = np.repeat(np.arange(len(splits)), [len(split["rows"]) for split in splits])
+        return cls(numbers, rows, labels[rows], *rest)
+
+    @property
+    def wrong(self) -> np.ndarray:
+        return self.predicted != self.labels
+
+    def confusion(self, n_classes: int) -> np.ndarray:
+        """Counts (C, C), with a row for each given label and a column for each prediction."""
+        cells = np.bincount(self.labels * n_classes + self.predicted, minlength=n_classes**2)
+        return cells.reshape(n_classes, n_classes)
+
+    def errors(self) -> tuple[float, float]:
+        """The error and the balanced error."""
+        mistakes = np.bincount(self.labels, self.wrong)
+        (error,), (balanced,) = error_rates(mistakes[None], np.bincount(self.labels))
+        return error, balanced
+
+    def rejection_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """The share rejected, least confident first, and the error among the rest."""
+        order = np.argsort(-self.confidence, kind="stable")
+        # A threshold cannot part equally confident objects.
+        ends = np.flatnonzero(np.append(np.diff(self.confidence[order]), 1)) + 1
+        return 1 - ends[::-1] / len(order), (np.cumsum(self.wrong[order])[ends - 1] / ends)[::-1]
+
+    def reliability(self) -> np.ndarray:
+        """Rows of mean confidence, share right and count, for each band of confidence in use."""
+        bands = np.digitize(self.confidence, [0.4, 0.6, 0.8, 0.9, 0.99])
+        members = [bands == band for band in np.unique(bands)]
+        return np.array(
+            [(self.confidence[m].mean(), 1 - self.wrong[m].mean(), m.sum()) for m in members]
+        )
+
+    def doubtful(self) -> np.ndarray:
+        """The entries whose labels look wrong, the most doubtful first and each object once."""
+        entries = np.flatnonzero(self.wrong & (self.own_posterior < DOUBTFUL))
+        entries = entries[np.argsort(self.own_posterior[entries], kind="stable")]
+        return entries[np.sort(np.unique(self.rows[entries], return_index=True)[1])]

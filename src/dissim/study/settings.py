@@ -1,0 +1,85 @@
+"""A study's settings: the defaults, the user's changes on top, checked against the schema."""
+
+import difflib
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dissim.base.errors import InputError
+
+Settings = dict[str, Any]
+
+
+def read_settings(path: str | Path) -> Settings:
+    """Read a YAML or JSON config file."""
+    try:
+        content = yaml.safe_load(Path(path).read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"cannot read the config file {path}: {error}") from None
+    if not isinstance(content, dict | None):
+        raise InputError(f"the config file {path} must hold lines of `key: value`")
+    return content or {}
+
+
+def merge(base: Settings, changes: Settings) -> Settings:
+    """`base` with `changes` on top: mappings merge, and all else is replaced."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value) if both else value
+    return merged
+
+
+def complete_settings(changes: Settings, root: Path) -> Settings:
+    """All settings of a study, given the user's and the folder that holds the Snakefile."""
+    defaults = read_settings(root / "config.yaml")
+    settings = _validated(merge(defaults, changes), root)
+    if settings["data"]["path"] is None:
+        return settings
+    for key in sorted(changes.get("data", {}).keys() & {"builtin", "classes", "per_class"}):
+        raise InputError(f"data.{key} is for the built-in digits, and cannot go with data.path")
+    own = merge(defaults, read_settings(root / "workflow" / "studies" / "own.yaml"))
+    return _validated(merge(own, changes), root)
+
+
+def _validated(settings: Settings, root: Path) -> Settings:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    schema = read_settings(root / "workflow" / "schemas" / "config.schema.yaml")
+    settings = _typed(settings)
+    error = best_match(Draft202012Validator(schema).iter_errors(settings))
+    if error is None:
+        return settings
+    place = [str(part) for part in error.absolute_path]
+    if error.validator == "additionalProperties":
+        known = error.schema["properties"]
+        key = next(str(key) for key in error.instance if key not in known)
+        near = difflib.get_close_matches(key, known, n=1)
+        hint = f"did you mean {near[0]}?" if near else f"the settings there are {', '.join(known)}"
+        raise InputError(f"{'.'.join([*place, key])} is not a setting; {hint}")
+    raise InputError(f"{'.'.join(place)}: {error.message}")
+
+
+# Settings whose values are text even when they look like numbers.
+TEXT = {
+    *("study", "path", "letters", "representations", "combinations"),
+    *("labels", "variables", "md5", "label_column", "group_column", "name_column", "object_column"),
+}
+
+
+def _typed(value: Any, text: bool = False) -> Any:
+    """Undo what YAML and Snakemake do to types: `1e-3` and nested `--config` values are strings."""
+    if isinstance(value, dict):
+        return {str(key): _typed(each, key in TEXT) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_typed(each, text) for each in value]
+    if text or not isinstance(value, str):
+        return str(value) if text and type(value) is int else value
+    for convert in (int, float):
+        try:
+            return convert(value)
+        except ValueError:
+            continue
+    return {"true": True, "false": False, "null": None}.get(value.lower(), value)

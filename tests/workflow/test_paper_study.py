@@ -1,0 +1,99 @@
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+import dissim as library
+from dissim.evaluation.splits import split_run
+from dissim.study.settings import merge
+from tests.workflow.running import TINY, dissim, snakemake, table
+
+SMALL = {
+    "data": {"per_class": 60},
+    "experiment": {"runs": 3, "train_sizes": [15, 30], "prototype_fractions": [0.1, 0.33, 0.5, 1]},
+    "editing": {"runs": 2, "prototype_fractions": [0.1, 0.5, 1]},
+    "search_costs": {"objects": [60, 100], "dimensions": [2], "base_prototypes": [4, 8]},
+    "model": {"count": 2},
+}
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paper")
+    snakemake(folder, SMALL)
+    return folder / "results" / "digits"
+
+
+def test_the_study_leaves_every_figure_in_a_page_that_stands_alone(results):
+    page = (results / "report.html").read_text(encoding="utf-8")
+    for name in ("headline", "editors_1", "confidence", *(f"figure_{k}" for k in range(1, 9))):
+        assert (results / "figures" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert (results / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        assert f'<figure id="{name}">' in page
+    assert re.findall("<h2>(.*?)</h2>", page)[0] == "Is combining useful here?"
+    assert "stand in for the NIST digits" in page
+    assert not re.findall(r'(?:src|href)="(?!data:|#)', page)
+
+
+def test_each_measurement_stands_once_and_equals_the_librarys(results):
+    rows = table(results / "errors.csv")
+    keys = [tuple(row.values())[:7] for row in rows]
+    assert len(set(keys)) == len(keys)
+    assert {"multiedit", "flipped+wilson", "k_medoids"} <= {row["editing"] for row in rows}
+
+    data = library.load_builtin("digits", classes=[3, 8], per_class=60)
+    labels = np.unique(data.labels, return_inverse=True)[1]
+    design, test = split_run(labels, run=2)
+    distances = library.get_representation("blurred").pairwise(
+        data.objects[test], data.objects[design]
+    )
+    expected = np.mean(labels[design][distances.argmin(axis=1)] != labels[test])
+    row = rows[keys.index(("2", "30", "30", "none", "nn", "blurred", "none"))]
+    assert float(row["error"]) == pytest.approx(expected, abs=1e-6)
+
+
+def test_claims_searches_and_provenance_are_recorded(results):
+    claims = table(results / "claims.csv")
+    assert {row["section"] for row in claims} == {"3", "4", "4.1", "5"}
+    assert all(float(row["low"]) <= float(row["ours"]) <= float(row["high"]) for row in claims)
+    assert {row["same_as_M"] for row in table(results / "search_costs.csv")} == {"True"}
+    provenance = json.loads((results / "provenance.json").read_text())
+    assert provenance["versions"]["numpy"] == np.__version__
+    assert provenance["config"]["experiment"]["runs"] == 3
+    assert [len(value) for value in provenance["data_checksums"].values()] == [64]
+
+
+def test_a_second_run_does_nothing_and_a_change_reruns_what_depends_on_it(results):
+    folder = results.parents[1]
+    assert snakemake(folder, SMALL) == []
+    rules = snakemake(folder, merge(SMALL, {"editing": {"flipped_fraction": 0.2}}), "--dry-run")
+    assert rules.count("edit_training_sets") == rules.count("evaluate_runs") == 1
+    assert not {"load_data", "compute_distances", "assess_model", "count_searches"} & set(rules)
+
+
+def test_results_follow_the_settings_and_not_cores_batches_or_snakemakes_memory(tmp_path):
+    def published():
+        folder = tmp_path / "results" / "digits"
+        files = [*folder.glob("*.csv"), *folder.glob("figures/*")]
+        return {file.name: file.read_bytes() for file in files}
+
+    snakemake(tmp_path, TINY, cores=1)
+    first = published()
+    shutil.rmtree(tmp_path / ".snakemake")
+    snakemake(tmp_path, merge(TINY, {"seed": 1}))
+    assert published()["errors.csv"] != first["errors.csv"]
+    shutil.rmtree(tmp_path / ".snakemake")
+    assert snakemake(tmp_path, TINY) == ["publish_results"]
+    assert published() == first
+    shutil.rmtree(tmp_path / "results")
+    snakemake(tmp_path, merge(TINY, {"jobs": {"runs_per_job": 2}}), cores=2)
+    assert published() == first
+
+
+def test_a_mistyped_key_is_one_plain_line_and_nothing_runs(tmp_path):
+    (tmp_path / "mine.yaml").write_text("experiment:\n  rnus: 3\n")
+    done = dissim(tmp_path, "run", "--configfile", "mine.yaml", ok=False)
+    assert done.stderr == "Error: experiment.rnus is not a setting; did you mean runs?\n"
+    assert not (tmp_path / "results").exists()

@@ -1,0 +1,23 @@
+"""Score the default model on the standard test sets."""
+
+from typing import TYPE_CHECKING, Any
+
+from dissim.evaluation.accuracy import score_task
+
+from dissim.base.files import atomic, write_json, write_records
+from dissim.study.running import run_script
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(job: Any, tasks: list[str], letters: str | None, **_: Any) -> None:
+    rows = [row for task in tasks for row in score_task(task, n_jobs=job.threads)]
+    if letters:
+        rows += score_task("letters", n_jobs=job.threads, path=letters)
+    with atomic(job.output[0]) as folder:
+        write_json(folder / "rows.json", rows)
+        write_records(folder / "accuracy.csv", rows)
+
+
+run_script(main, snakemake)
