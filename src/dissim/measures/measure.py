@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any, Literal
 
+import numpy as np
 
-@dataclass(frozen=True)
+from dissim.base.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
 class Measure:
     """A dissimilarity, split into work done once an object and work done once a pair.
 
@@ -15,15 +20,50 @@ class Measure:
     metric : bool
         Whether the triangle inequality holds, so that searches may prune with it.
     prepare : callable (objects, n_jobs, **options) -> prepared
-        Turns objects into the arrays that the other two read.
-    tile : callable (prepared, rows, prepared, columns) -> (len(rows), len(columns)) array
+        Checks objects, and turns them into the arrays that the other two read.
+    tile : callable (prepared, rows, prepared, columns) -> (len(rows), len(columns)) float array
         The distances between two slices of prepared objects, on one thread.
     pair : compiled function (prepared, i, j) -> float, or None
         One distance within a prepared set, for searches that ask for distances one at a time.
+        Given as "module:function", it is imported when it is first read, and numba with it.
+    symmetric : bool
+        Whether d(a, b) equals d(b, a), so that half of a square matrix is enough.
+    tile_size : int
+        The side of the tiles that suit `tile` best.
     """
 
     takes: Literal["images", "vectors", "strings", "anything"]
     metric: bool
     prepare: Callable[..., Any]
     tile: Callable[[Any, slice, Any, slice], Any]
-    pair: Callable[[Any, int, int], float] | None = None
+    pair: Any = None
+    symmetric: bool = True
+    tile_size: int = 256
+
+    def __getattribute__(self, name: str) -> Any:
+        value = super().__getattribute__(name)
+        return resolve_name(value) if name == "pair" and isinstance(value, str) else value
+
+
+def check_shapes(first: Any, second: Any) -> None:
+    """Refuse two prepared sets whose `shape`, that of one of their objects, differs."""
+    shapes = [tuple(each.shape.tolist()) for each in (first, second)]
+    if shapes[0] != shapes[1]:
+        raise InputError(
+            f"the objects have shape {shapes[0]} and the prototypes {shapes[1]}: "
+            "this measure needs one size"
+        )
+
+
+def both_ways(
+    directed: Callable[[Any, slice, Any, slice], np.ndarray],
+    first: Any,
+    rows: slice,
+    second: Any,
+    columns: slice,
+) -> tuple[np.ndarray, np.ndarray]:
+    """A tile of a one-sided distance, and the tile of the same pairs taken the other way."""
+    forwards = directed(first, rows, second, columns)
+    if first is second and rows == columns:
+        return forwards, forwards.T
+    return forwards, directed(second, columns, first, rows).T

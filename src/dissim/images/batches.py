@@ -1,0 +1,164 @@
+"""Checking images, and bringing them to one scale of ink, a block at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dissim.base.errors import InputError, ObjectError
+from dissim.base.threads import blocks, thread_count, thread_map
+
+FULL = 255
+# A pixel counts as ink from this level up.
+INK = 128
+BLOCK_PIXELS = 2**21
+
+
+class Packed(NamedTuple):
+    """Images of any sizes for compiled code: image k has `shapes[k]` and begins at `starts[k]`."""
+
+    pixels: np.ndarray
+    starts: np.ndarray
+    shapes: np.ndarray
+
+
+def pack(images: Any) -> Packed:
+    """Lay a stack or a list of images end to end. A contiguous stack is not copied."""
+    if isinstance(images, np.ndarray):
+        pixels, shapes = images.ravel(), np.tile(images.shape[1:], (len(images), 1))
+    else:
+        pixels, shapes = np.concatenate(images, axis=None), np.array([x.shape for x in images])
+    sizes = shapes[:, 0] * shapes[:, 1]
+    return Packed(frozen(pixels), sizes.cumsum() - sizes, shapes)
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """A contiguous read-only view, so that mapped files and arrays share one compiled kernel."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def is_point_set(candidate: Any) -> bool:
+    """Whether an object is (k, 2) coordinates. An image two pixels wide must be bool or uint8."""
+    array = np.asarray(candidate)
+    return array.ndim == 2 and array.shape[1] == 2 and array.dtype not in (bool, np.uint8)
+
+
+@contextmanager
+def counting_from(start: int) -> Iterator[None]:
+    """Turn the index of an `ObjectError` within a block into its index in the whole."""
+    try:
+        yield
+    except ObjectError as error:
+        raise ObjectError(start + error.index, error.cause) from None
+
+
+def refuse(bad: np.ndarray, cause: str) -> None:
+    """Raise an `ObjectError` for the first object that is marked in `bad`."""
+    if bad.any():
+        raise ObjectError(int(bad.argmax()), cause)
+
+
+def numeric(candidate: Any, index: int, what: str) -> np.ndarray:
+    """One object as an array of real numbers."""
+    try:
+        array = np.asarray(candidate)
+    except ValueError:
+        raise ObjectError(index, f"is not {what}: its rows differ in length") from None
+    if array.dtype.kind not in "biuf":
+        raise ObjectError(index, f"is not {what}: it holds {array.dtype.name}, not real numbers")
+    return array
+
+
+def stacked(arrays: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """Arrays as one stack, provided that each has `shape`."""
+    for index, array in enumerate(arrays[:1] if isinstance(arrays, np.ndarray) else arrays):
+        if array.shape != shape:
+            cause = (
+                f"has shape {array.shape} and the first has {shape}: this measure needs one size"
+            )
+            raise ObjectError(index, cause)
+    return np.asarray(arrays)
+
+
+def ink_levels(images: Any, *, exact: bool = False) -> Any:
+    """Check images, and scale them to background 0 and full ink 255.
+
+    An image with no value above 1 has full ink 1; any other has full ink 255.
+
+    Parameters
+    ----------
+    images : (k, height, width) array, or sequence of 2-D arrays
+    exact : bool
+        Keep fractional levels, as float64, instead of rounding them.
+
+    Returns
+    -------
+    (k, height, width) array if all have one size, else a list of 2-D arrays; uint8 unless exact.
+    """
+    is_stack = isinstance(images, np.ndarray) and images.ndim == 3
+    arrays = [_image(each, k) for k, each in enumerate(images[:1] if is_stack else images)]
+    if is_stack or len({array.shape for array in arrays}) == 1:
+        stack = images if is_stack else np.array(arrays)
+        pixels, starts = stack.ravel(), np.arange(len(stack)) * stack[0].size
+        return _scaled(pixels, starts, exact).reshape(stack.shape)
+    pixels, starts, _ = pack(arrays)
+    pixels = _scaled(pixels, starts, exact)
+    return [
+        pixels[start : start + array.size].reshape(array.shape)
+        for start, array in zip(starts.tolist(), arrays, strict=True)
+    ]
+
+
+def _image(candidate: Any, index: int) -> np.ndarray:
+    array = numeric(candidate, index, "an image")
+    if array.ndim != 2 or array.size == 0:
+        advice = "give a list of 2-D arrays, or one array of (images, height, width)"
+        raise ObjectError(index, f"has shape {array.shape} and so is not an image: {advice}")
+    return array
+
+
+def _scaled(pixels: np.ndarray, starts: np.ndarray, exact: bool) -> np.ndarray:
+    if pixels.dtype == bool:
+        pixels = pixels.astype(np.uint8)
+    peaks = np.maximum.reduceat(pixels, starts)
+    if pixels.dtype != np.uint8:
+        refuse(~np.isfinite(peaks), "holds NaN or infinity")
+        outside = (np.minimum.reduceat(pixels, starts) < 0) | (peaks > FULL)
+        refuse(outside, "has values outside 0 to 255: scale it so that full ink is 1 or 255")
+        pixels = pixels.astype(np.float64 if pixels.dtype.kind == "f" else np.uint8)
+    scales = np.where(peaks <= 1, FULL, 1).astype(pixels.dtype)
+    refuse(peaks * scales < INK - 0.5, "has no ink")
+    if (scales == FULL).all():
+        pixels = pixels * scales[0]
+    elif (scales == FULL).any():
+        pixels = pixels * np.repeat(scales, np.diff(starts, append=pixels.size))
+    return pixels if exact or pixels.dtype == np.uint8 else np.rint(pixels).astype(np.uint8)
+
+
+def map_images(
+    function: Callable[[Any], Any],
+    images: Sequence[Any] | np.ndarray,
+    n_jobs: int | None = -1,
+    *,
+    one_size: bool = False,
+    exact: bool = False,
+) -> list[Any]:
+    """Apply `function` to the `ink_levels` of each block of images, on threads.
+
+    With `one_size`, every block is a stack, and an image of another size is an error.
+    """
+    if len(images) == 0:
+        raise InputError("there are no images")
+    first = _image(images[0], 0)
+
+    def run(block: slice) -> Any:
+        with counting_from(block.start):
+            levels = ink_levels(images[block], exact=exact)
+            return function(stacked(levels, first.shape) if one_size else levels)
+
+    share = max(16, -(-len(images) // thread_count(n_jobs)))
+    size = max(1, min(BLOCK_PIXELS // first.size, 256, share))
+    return thread_map(run, blocks(len(images), size), n_jobs)

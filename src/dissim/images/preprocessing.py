@@ -1,0 +1,97 @@
+"""The table of preprocessing steps, and running a sequence of them.
+
+A step is a function `(images, **options) -> images`. Both are a (k, height, width) uint8 array or
+a list of 2-D uint8 arrays, with background 0 and full ink 255. A step treats each image alone,
+leaves its input unchanged, and runs on one thread.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.images.batches import is_point_set, map_images
+
+STEPS = {
+    "binarise": "dissim.images.cleaning:binarise",
+    "despeckle": "dissim.images.specks:despeckle",
+    "centre": "dissim.images.placing:centre",
+    "jitter": "dissim.images.placing:jitter",
+    "fit": "dissim.images.scaling:fit",
+    "stretch": "dissim.images.scaling:stretch",
+}
+
+
+def preprocess(images: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | None = -1) -> Any:
+    """Run preprocessing steps on images.
+
+    Parameters
+    ----------
+    images : (n, height, width) array, or sequence of 2-D arrays that supports slicing
+        With background 0, as bool, 0 to 1, or 0 to 255.
+    steps : sequence of dict
+        Each has `step`, a name in `STEPS`, and that step's options.
+
+    Returns
+    -------
+    (n, height, width) uint8 array, or a list of 2-D arrays if their sizes differ
+        With no steps, `images` itself.
+    """
+    functions = [_bound(step) for step in steps]
+    if not functions or len(images) == 0:
+        return images
+    if all(is_point_set(each) for each in images[:8]):
+        raise InputError(
+            "preprocessing takes images, but these are (k, 2) point sets: "
+            "use a representation with a measure and no steps"
+        )
+
+    def run(block: Any) -> Any:
+        for function in functions:
+            block = function(block)
+        return block
+
+    parts = map_images(run, images, n_jobs)
+    shapes = {part.shape[1:] if isinstance(part, np.ndarray) else None for part in parts}
+    if len(shapes) == 1 and None not in shapes:
+        return np.concatenate(parts)
+    return [image for part in parts for image in part]
+
+
+def check_step(step: Any) -> None:
+    """Refuse what does not name a step, without importing the step."""
+    if not isinstance(step, Mapping) or not isinstance(step.get("step"), str):
+        raise InputError(f"a preprocessing step looks like {{'step': 'fit'}}, not {step!r}")
+    if step["step"] not in STEPS:
+        raise InputError(f"unknown step {step['step']!r}: choose from {', '.join(STEPS)}")
+
+
+def check_options(function: Callable[..., Any], options: Mapping[str, Any], owner: str) -> None:
+    """Refuse an option that is not among the keywords of `function`."""
+    parameters = inspect.signature(function).parameters.values()
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return
+    known = [p.name for p in parameters if p.default is not p.empty and p.name != "n_jobs"]
+    for name in options:
+        if name not in known:
+            raise InputError(f"{owner} has no option {name!r}; it has {', '.join(known) or 'none'}")
+
+
+def check_number(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> None:
+    """Refuse an option that is not a number from `low` to `high`."""
+    kinds = (int, np.integer) if whole else (int, np.integer, float, np.floating)
+    if isinstance(value, bool) or not isinstance(value, kinds) or not low <= value <= high:
+        kind = "a whole number" if whole else "a number"
+        raise InputError(f"{name} must be {kind} from {low} to {high}, not {value!r}")
+
+
+def _bound(step: Mapping[str, Any]) -> Callable[[Any], Any]:
+    check_step(step)
+    options = {key: value for key, value in step.items() if key != "step"}
+    function = resolve_name(STEPS[step["step"]])
+    check_options(function, options, f"the step {step['step']}")
+    return partial(function, **options)

@@ -1,0 +1,27 @@
+"""The edit distance between strings, from RapidFuzz."""
+
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from dissim.base.errors import ObjectError
+from dissim.measures.measure import Measure
+
+
+def prepare(objects: Any, n_jobs: int = -1) -> list[str]:
+    """Check that the objects are strings."""
+    strings = objects.tolist() if isinstance(objects, np.ndarray) else list(objects)
+    for index, string in enumerate(strings):
+        if not isinstance(string, str):
+            raise ObjectError(index, f"is of type {type(string).__name__}, not a string")
+    return strings
+
+
+def tile(first: list[str], rows: slice, second: list[str], columns: slice) -> np.ndarray:
+    """The fewest insertions, deletions and substitutions of characters between two strings."""
+    return cdist(first[rows], second[columns], scorer=Levenshtein.distance, dtype=np.float64)
+
+
+LEVENSHTEIN = Measure("strings", True, prepare, tile)

@@ -1,0 +1,21 @@
+"""The representations that come ready, as plain data."""
+
+from typing import Any
+
+_CENTRED = [{"step": "binarise"}, {"step": "centre", "size": 128}]
+_FITTED = [{"step": "fit", "size": 128, "binary": True}]
+_FITTED_GREY = [{"step": "fit", "size": 128}]
+_SMALL_GREY = [{"step": "fit", "size": 20, "margin": 2}]
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # Those of Pękalska and Duin.
+    "hamming": {"measure": "hamming", "preprocess": _CENTRED},
+    "blurred": {"measure": "blurred", "preprocess": _CENTRED, "options": {"sigma": 8}},
+    "modified_hausdorff": {"measure": "modified_hausdorff", "preprocess": _FITTED},
+    "hausdorff": {"measure": "hausdorff", "preprocess": _FITTED},
+    # For images of any size, as the last two are.
+    "hamming_fit": {"measure": "hamming", "preprocess": _FITTED},
+    "blurred_fit": {"measure": "blurred", "preprocess": _FITTED_GREY, "options": {"sigma": 8}},
+    "jaccard": {"measure": "jaccard", "preprocess": _FITTED},
+    "tangent": {"measure": "tangent", "preprocess": _SMALL_GREY},
+}

@@ -1,0 +1,73 @@
+"""The compiled half of `vectors`. Every sum runs through the features in order."""
+
+from typing import Any
+
+import numpy as np
+
+from dissim.base.compiled import kernel
+from dissim.measures.lanes import LANES, absolute, load, root, spread, store
+
+
+def sum_differences(
+    a: np.ndarray, b: np.ndarray, square: bool, take_root: bool, out: np.ndarray
+) -> None:
+    """Fill `out` with Σ (a − b)² or Σ |a − b|, or the root of it, for each pair of rows."""
+    _sum_differences(a, b, square, take_root, np.zeros((a.shape[1] + 2, LANES)), out)
+
+
+@kernel
+def _sum_differences(
+    a: np.ndarray, b: np.ndarray, square: bool, take_root: bool, panel: np.ndarray, out: np.ndarray
+) -> None:
+    features, width = a.shape[1], len(b)
+    for start in range(0, width, LANES):
+        count = min(LANES, width - start)
+        for lane in range(count):
+            for k in range(features):
+                panel[k, lane] = b[np.uint64(start + lane), k]
+        for pair in range((len(a) + 1) // 2):
+            i, j = np.uint64(2 * pair), np.uint64(min(2 * pair + 1, len(a) - 1))
+            upper = lower = spread(0.0)
+            for k in range(features):
+                column = load(panel, k * LANES)
+                u, v = spread(a[i, k]) - column, spread(a[j, k]) - column
+                upper += u * u if square else absolute(u)
+                lower += v * v if square else absolute(v)
+            if take_root:
+                upper, lower = root(upper), root(lower)
+            if count == LANES:
+                store(out, np.int64(i) * width + start, upper)
+                store(out, np.int64(j) * width + start, lower)
+            else:
+                store(panel, features * LANES, upper)
+                store(panel, (features + 1) * LANES, lower)
+                for lane in range(count):
+                    out[i, start + lane] = panel[features, lane]
+                    out[j, start + lane] = panel[features + 1, lane]
+
+
+@kernel(inline="always")
+def _sum(values: np.ndarray, i: int, j: int, square: bool) -> float:
+    result = 0.0
+    for k in range(values.shape[1]):
+        difference = values[i, k] - values[j, k]
+        result += difference * difference if square else abs(difference)
+    return result
+
+
+@kernel
+def euclidean_pair(prepared: Any, i: int, j: int) -> float:
+    """One Euclidean distance."""
+    return np.sqrt(_sum(prepared.values, i, j, True))
+
+
+@kernel
+def cosine_pair(prepared: Any, i: int, j: int) -> float:
+    """One cosine distance."""
+    return 0.5 * _sum(prepared.values, i, j, True)
+
+
+@kernel
+def manhattan_pair(prepared: Any, i: int, j: int) -> float:
+    """One Manhattan distance."""
+    return _sum(prepared.values, i, j, False)
