@@ -76,7 +76,8 @@ def estimator_spans(bases: Bases, labels: np.ndarray, estimator: str) -> np.ndar
     return np.column_stack([first, end]).astype(np.uint64)
 
 
-@kernel(fastmath={"nnan", "nsz", "reassoc"})
+# Counting references to the arrays, which `_nrt` turns off, takes as long as the estimate.
+@kernel(fastmath={"nnan", "nsz", "reassoc"}, forceinline=True, _nrt=False)
 def estimate(table: np.ndarray, spans: np.ndarray, x: int, y: int) -> float:
     """g(x, y) = max |d(x, u) - d(y, u)|, over the base prototypes u that x or y brings."""
     bound = 0.0

@@ -11,12 +11,16 @@ from numba import typeof, types
 
 from dissim.base.compiled import kernel
 from dissim.base.errors import InputError
-from dissim.base.threads import blocks, thread_map
+from dissim.base.threads import blocks
 from dissim.datasets.dataset import take
+from dissim.measures.driver import as_sequence
+from dissim.measures.driver import distances as tiled
+from dissim.measures.measure import Measure
+from dissim.measures.registry import get_measure
+from dissim.measures.representation import Representation
 
 # A computed distance is trusted to this relative error; every bound is widened by it.
 ROUNDING = 2e-5
-TILE = 512
 
 
 class Distances:
@@ -26,7 +30,9 @@ class Distances:
 
     Attributes
     ----------
-    metric, symmetric, precomputed : bool
+    measure : Measure
+    metric : bool
+        Whether the measure is known or declared to be one.
     compiled : bool
         Whether single distances are computed without Python.
     tile_error : float
@@ -37,30 +43,23 @@ class Distances:
         self.n_jobs, self.calls = n_jobs, 0
         self._lock = threading.Lock()
         self._failure: BaseException | None = None
-        self.precomputed = is_precomputed(measure)
-        self._tile: Callable[[Any, slice, Any, slice], Any]
-        if self.precomputed:
-            self._prepared: Any = checked_matrix(X, bool(metric))
-            self._tile, self._compiled_pair = _matrix_tile, _matrix_entry
-            self.metric, self.symmetric, self.tile_error = bool(metric), False, 0.0
-        else:
-            from dissim.measures.registry import get_measure
-
-            found = get_measure(measure)
-            self._prepared = found.prepare(_by_position(X), n_jobs)
-            self._tile, self._compiled_pair = found.tile, found.pair
-            self.metric = found.metric if metric is None else metric
-            self.symmetric = found.symmetric
-            self.tile_error = 0.0 if found.pair is None else ROUNDING
-        self.count, self.compiled = len(X), self._compiled_pair is not None
         self._pair: Any = None
+        if is_precomputed(measure):
+            self.measure, self._prepared = MATRIX, checked_matrix(X, bool(metric))
+        else:
+            representation = as_representation(measure)
+            self.measure = get_measure(representation.measure)
+            self._prepared = representation.prepare(X, n_jobs).prepared
+        self.count, self.compiled = len(X), self.measure.pair is not None
+        self.metric = self.measure.metric if metric is None else metric
+        self.tile_error = ROUNDING if self.compiled and self.measure is not MATRIX else 0.0
 
     def __len__(self) -> int:
         return self.count
 
     def tile(self, rows: slice, columns: slice) -> np.ndarray:
         """The distances from one run of objects to another, on one thread."""
-        values = self._tile(self._prepared, rows, self._prepared, columns)
+        values = self.measure.tile(self._prepared, rows, self._prepared, columns)
         self._add(values.size)
         return np.ascontiguousarray(values, np.float64)
 
@@ -75,10 +74,10 @@ class Distances:
         return values
 
     def matrix(self) -> np.ndarray:
-        """All the distances."""
-        everything = slice(0, self.count)
-        parts = blocks(self.count, TILE)
-        return np.vstack(thread_map(lambda rows: self.tile(rows, everything), parts, self.n_jobs))
+        """All the distances, in a new array. They are not counted."""
+        if self.measure is MATRIX:
+            return self._prepared.astype(np.float64)
+        return tiled(self.measure, lambda *_: self._prepared, range(self.count), None, self.n_jobs)
 
     def run(self, search: Callable[..., int], objects: np.ndarray, *arguments: Any) -> None:
         """Call `search(pair, prepared, objects, *arguments)`, which returns its count of calls.
@@ -100,7 +99,7 @@ class Distances:
 
     def _address(self) -> Any:
         if self.compiled:
-            return _compiled_address(self._compiled_pair, typeof(self._prepared))
+            return _compiled_address(self.measure.pair, typeof(self._prepared))
         prototype = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * 3)
         callback = prototype(self._python_pair)
         address = ctypes.cast(callback, ctypes.c_void_p).value
@@ -110,8 +109,8 @@ class Distances:
         # An exception cannot cross compiled code, so it waits until the search returns.
         if self._failure is None:
             try:
-                prepared = self._prepared
-                return float(self._tile(prepared, slice(i, i + 1), prepared, slice(j, j + 1))[0, 0])
+                prepared, tile = self._prepared, self.measure.tile
+                return float(tile(prepared, slice(i, i + 1), prepared, slice(j, j + 1))[0, 0])
             except BaseException as error:
                 self._failure = error
         return 0.0
@@ -151,12 +150,14 @@ def subset(X: Any, indices: np.ndarray, measure: Any) -> Any:
     """Some of the objects; of a precomputed matrix, their rows and columns."""
     if is_precomputed(measure):
         return np.asarray(X)[np.ix_(indices, indices)]
-    return take(_by_position(X), indices)
+    return take(as_sequence(X), indices)
 
 
-def _by_position(X: Any) -> Any:
-    # A pandas table or column is indexed by name.
-    return X.to_numpy() if hasattr(X, "to_numpy") else X
+def as_representation(measure: Any) -> Representation:
+    """A measure as a representation with no preprocessing, even if a preset has its name."""
+    if isinstance(measure, Representation):
+        return measure
+    return Representation(getattr(measure, "__name__", str(measure)), measure)
 
 
 def checked_matrix(X: Any, metric: bool = False) -> np.ndarray:
@@ -169,7 +170,7 @@ def checked_matrix(X: Any, metric: bool = False) -> np.ndarray:
     precision = np.float32 if matrix.dtype == np.float32 else np.float64
     matrix = np.ascontiguousarray(matrix, precision).view()
     matrix.flags.writeable = False
-    for rows in blocks(len(matrix), TILE):
+    for rows in blocks(len(matrix), MATRIX.tile_size):
         part = matrix[rows]
         if not np.isfinite(part).all():
             row, column = np.argwhere(~np.isfinite(part))[0]
@@ -199,3 +200,8 @@ def _measure_to(
         values[place] = 0.0 if x == prototype else pair(prepared, x, prototype)
         calls += x != prototype
     return calls
+
+
+MATRIX = Measure(
+    "anything", False, checked_matrix, _matrix_tile, _matrix_entry, symmetric=False, tile_size=512
+)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.prototypes.bounds import BASE_METHODS, ESTIMATORS, SPREADS, choose_bases
-from dissim.prototypes.distances import Distances
+from dissim.prototypes.distances import Distances, as_representation, is_precomputed
 from dissim.prototypes.ranked import RankedSearch, cheapest_search, rank_by_distance
 from dissim.prototypes.result import Edit, Editing, require_choice, require_count
 from dissim.prototypes.searches import RULES, BlockSearch, PrunedSearch
@@ -43,8 +43,8 @@ def multiedit(
     ----------
     X : sequence of n objects, or (n, n) array whose rows are the objects to classify
     y : (n,) array of labels
-    measure : str, callable or Measure
-        As in `pairwise`, or "precomputed".
+    measure : str, callable, Measure or Representation
+        As in `pairwise`, or "precomputed". A representation adds preprocessing and options.
     algorithm : {"auto", "M", "M1", "M2", "ranked"}
         All keep the same objects. M1 and M2 need a metric.
     blocks : int
@@ -89,9 +89,10 @@ def multiedit(
     editing = Editing(X, y)
     distances, labels = Distances(X, measure, n_jobs, metric), editing.labels
     if algorithm in ("M1", "M2") and not distances.metric:
+        name = "a matrix" if is_precomputed(measure) else as_representation(measure).name
         raise InputError(
             f"{algorithm} prunes by the triangle inequality, which "
-            f"{getattr(measure, '__name__', measure)!r} is not known to obey: use "
+            f"{name} is not known to obey: use "
             'algorithm="ranked" or "auto", or pass metric=True if it is a metric'
         )
     if not editing.has_enough(blocks):

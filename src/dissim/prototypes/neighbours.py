@@ -3,10 +3,13 @@
 import threading
 
 import numpy as np
+from numba import uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dissim.base.compiled import kernel
 from dissim.base.threads import blocks, thread_map
-from dissim.prototypes.distances import TILE, Distances
+from dissim.prototypes.distances import Distances
+from dissim.prototypes.searches import precedes
 
 
 def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -17,27 +20,32 @@ def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np
     size = len(distances)
     indices = np.full((size, count), size, np.int32)
     values = np.full((size, count), np.inf)
-    # Tiles on the diagonal are computed whole, so small sets get small tiles.
-    parts = blocks(size, min(TILE, max(128, size // 8)) if distances.symmetric else TILE)
+    side, symmetric = distances.measure.tile_size, distances.measure.symmetric
+    parts = blocks(size, side if size > 4 * side else side // 2)
     locks = [threading.Lock() for _ in parts]
 
-    def merge(tile: np.ndarray, row: int, column: int, transposed: bool) -> None:
-        rows = parts[row]
-        with locks[row]:
-            _merge(tile, transposed, rows.start, parts[column].start, indices[rows], values[rows])
+    def merge(tile: np.ndarray, rows: slice, columns: slice, transposed: bool) -> None:
+        with locks[rows.start // parts[0].stop]:
+            _merge(tile, transposed, rows.start, columns.start, indices[rows], values[rows])
 
-    def compute(place: tuple[int, int]) -> None:
-        row, column = place
-        tile = distances.tile(parts[row], parts[column])
-        merge(tile, row, column, False)
-        if distances.symmetric and row != column:
-            merge(tile, column, row, True)
+    def compute(rows: slice, columns: slice) -> None:
+        if symmetric and rows == columns and rows.stop - rows.start > max(48, side // 8):
+            # A tile on the diagonal holds each distance twice, so it is cut up.
+            middle = (rows.start + rows.stop) // 2
+            first, second = slice(rows.start, middle), slice(middle, rows.stop)
+            for halves in (first, first), (second, second), (first, second):
+                compute(*halves)
+            return
+        tile = distances.tile(rows, columns)
+        merge(tile, rows, columns, False)
+        if symmetric and rows != columns:
+            merge(tile, columns, rows, True)
 
     # From the diagonal outwards: in sorted data the lists are then soon full of near objects.
-    places = [(row, row + gap) for gap in range(len(parts)) for row in range(len(parts) - gap)]
-    if not distances.symmetric:
-        places += [(column, row) for row, column in places if row != column]
-    thread_map(compute, places, distances.n_jobs)
+    places = [pair for gap in range(len(parts)) for pair in zip(parts, parts[gap:], strict=False)]
+    if not symmetric:
+        places += [(columns, rows) for rows, columns in places if rows != columns]
+    thread_map(lambda place: compute(*place), places, distances.n_jobs)
     return indices, values
 
 
@@ -50,28 +58,36 @@ def _merge(
     indices: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    last = values.shape[1] - 1
+    """Insert into the sorted lists the entries of `tile` that belong there."""
+    # Unsigned indices spare numba its test for negative ones, so that the loops vectorise.
+    height, width, length = uint64(tile.shape[0]), uint64(tile.shape[1]), uint64(values.shape[1])
+    one = uint64(1)
     limits = np.empty(len(values))
     for row in range(len(values)):
-        limits[row] = values[row, last]
-    for i in range(tile.shape[0]):
-        for j in range(tile.shape[1]):
-            row, column = (j, i) if transposed else (i, j)
-            value = tile[i, j]
-            if value > limits[row]:
-                continue
-            neighbour = first_neighbour + column
-            if neighbour == first_object + row:
-                continue
-            if value == limits[row] and neighbour > indices[row, last]:
-                continue
-            place = last
-            while place > 0 and (
-                value < values[row, place - 1]
-                or (value == values[row, place - 1] and neighbour < indices[row, place - 1])
-            ):
-                values[row, place] = values[row, place - 1]
-                indices[row, place] = indices[row, place - 1]
-                place -= 1
-            values[row, place], indices[row, place] = value, neighbour
-            limits[row] = values[row, last]
+        limits[row] = values[row, length - one]
+    for i in range(height):
+        for start in range(uint64(0), width, uint64(64)):
+            # One bit for each entry that is within the last of its list: most words have none.
+            hits = uint64(0)
+            for bit in range(min(uint64(64), width - start)):
+                limit = limits[start + bit] if transposed else limits[i]
+                hits |= uint64(tile[i, start + bit] <= limit) << bit
+            while hits:
+                j = start + trailing_zeros(hits)
+                hits &= hits - one
+                row, column = (j, i) if transposed else (i, j)
+                value, neighbour = tile[i, j], first_neighbour + np.int64(column)
+                place = length - one
+                last = values[row, place], indices[row, place]
+                if neighbour == first_object + np.int64(row) or not precedes(
+                    value, neighbour, *last
+                ):
+                    continue
+                while place and values[row, place - one] >= value:
+                    if values[row, place - one] == value and indices[row, place - one] < neighbour:
+                        break
+                    values[row, place] = values[row, place - one]
+                    indices[row, place] = indices[row, place - one]
+                    place -= one
+                values[row, place], indices[row, place] = value, neighbour
+                limits[row] = values[row, length - one]

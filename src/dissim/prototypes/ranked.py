@@ -12,7 +12,7 @@ import numpy as np
 from dissim.base.compiled import kernel
 from dissim.base.threads import thread_count
 from dissim.prototypes.bounds import Bases, choose_bases
-from dissim.prototypes.distances import ROUNDING, Distances
+from dissim.prototypes.distances import MATRIX, ROUNDING, Distances
 from dissim.prototypes.neighbours import nearest_neighbours
 from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
 
@@ -76,7 +76,9 @@ def rank_by_bound(
 
 def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
     """Rank by bound where the bounds are tight on a few probes, and otherwise by distance."""
-    if distances.metric and not distances.precomputed and len(distances) > 8 * LIST_LENGTH:
+    # Images and strings are measured far faster in tiles than singly, and a matrix is only read.
+    singly = distances.measure.takes in ("vectors", "anything") and distances.measure is not MATRIX
+    if distances.metric and singly and len(distances) > 8 * LIST_LENGTH:
         bases = choose_bases(distances, labels, 16)
         if _rivals(distances, bases, 2 * blocks) <= _list_length(distances, blocks):
             return rank_by_bound(distances, labels, blocks, bases)

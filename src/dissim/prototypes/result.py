@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError
+from dissim.measures.driver import as_sequence
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ class Editing:
 
 def encode(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and each object's number among them."""
-    y = np.asarray(y)
+    X, y = as_sequence(X), np.asarray(y)
     if y.shape != (len(X),) or not len(y):
         raise InputError(f"{len(X)} objects need one label each, but y has shape {y.shape}")
     missing = y != y

@@ -180,7 +180,7 @@ def _prune(
     return calls
 
 
-@kernel
+@kernel(forceinline=True, _nrt=False)
 def _sift(keys: np.ndarray, items: np.ndarray, place: int, size: int) -> None:
     """Let the entry at `place` sink into a heap that has the least key on top."""
     key, item = keys[place], items[place]

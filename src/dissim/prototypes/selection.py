@@ -46,7 +46,7 @@ def k_medoids(distances: Distances, count: int, generator: np.random.Generator) 
     import kmedoids
 
     matrix = distances.matrix()
-    if not distances.symmetric:
+    if not distances.measure.symmetric:
         matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, min(0, matrix.min()))
     start = generator.choice(len(matrix), count, replace=False)
