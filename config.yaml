@@ -77,16 +77,19 @@ editing:
 search_costs:
   # `auto` is the first representation.
   representations: auto
-  objects: [500, 250, 1000]
+  # One list varies at a time; the others stay at their first value.
+  objects: [400, 200, 800]
   # Of the Gaussians.
-  dimensions: [2, 6, 16]
-  base_prototypes: [30, 5, 60]
+  dimensions: [4, 2, 8, 16]
+  base_prototypes: [30, 5, 12, 60]
   estimators: [g1, g2, g3]
-  base_methods: [BP, BP-1, BP-n]
+  base_methods: [BP-1, BP, BP-n]
   # Base prototypes are far apart by their smallest distance or by the sum; `sum` is the other.
   spreads: [minimum]
   # A bound rule to switch off: none, prototype, class or definitive.
   rules_off: [none]
+  # On these, M, M1 and M2 would take many minutes, so they read a matrix and their time is estimated.
+  replayed: [hausdorff, modified_hausdorff]
 
 # The default model, which chooses its representations, combiner and regularisation itself.
 model:

@@ -70,3 +70,10 @@ def test_figures_plot_the_table(table):
     lines = {line.get_label(): line for line in figures["searches_by_dimension"].axes[0].lines}
     rows = table.query("factor == 'dimension' and algorithm == 'M2'")
     assert lines["M2"].get_ydata().tolist() == (100 * rows["share"]).tolist()
+
+
+def test_a_replay_changes_only_the_times(table):
+    replay = pd.DataFrame(compare_searches("Gaussians", GRID | {"replayed": ["Gaussians"]}, 1))
+    assert set(replay.query("estimated")["algorithm"]) == {"M", "M1", "M2"}
+    counts = table.columns.drop(["seconds", "estimated"])
+    assert replay[counts].equals(table[counts])

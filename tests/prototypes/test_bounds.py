@@ -12,8 +12,10 @@ from dissim.prototypes.bounds import (
     class_bounds,
     estimate,
     estimator_spans,
+    project,
 )
 from dissim.prototypes.distances import Distances
+from dissim.prototypes.ranked import _lowered
 from tests.prototypes.cases import problems
 
 choices = st.tuples(st.integers(1, 12), st.sampled_from(BASE_METHODS), st.sampled_from(SPREADS))
@@ -55,6 +57,17 @@ def test_class_estimators_follow_the_paper_and_never_exceed_the_distance(data, c
             own = expected[:, :, y[u]]
             np.maximum(own, [D[:, u] - max(rest), min(rest) - D[:, u]], out=own)
     np.testing.assert_allclose([outside, inside], expected, atol=1e-4 * D.max())
+
+
+@given(problems, st.sampled_from([0, 1]), st.integers(2, 8))
+def test_a_projection_never_lengthens_a_distance(data, noise, dimensions):
+    generator = np.random.default_rng(0)
+    X = data[0] @ generator.normal(size=(data[0].shape[1], 40))
+    X += generator.normal(0, noise, X.shape)
+    points = project(X, dimensions)
+    assert (_lowered(cdist(points, points), points, 2) <= cdist(X, X)).all()
+    if not noise and dimensions > 4:
+        np.testing.assert_allclose(cdist(points, points), cdist(X, X), atol=1e-4)
 
 
 @pytest.mark.parametrize(

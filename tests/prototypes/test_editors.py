@@ -13,7 +13,7 @@ from dissim import EditingSampler, InputError, edit
 from dissim.evaluation.search_costs import gaussians
 from dissim.prototypes.distances import Distances
 from dissim.prototypes.methods import EDITORS
-from dissim.prototypes.neighbours import nearest_neighbours
+from dissim.prototypes.neighbours import nearest_indices, nearest_neighbours
 from tests.prototypes.cases import matrices, nearest, outvoted, problem
 
 
@@ -34,6 +34,14 @@ def test_neighbour_lists_across_tiles(precomputed, count):
     indices, values = nearest_neighbours(distances, count)
     assert np.array_equal(indices, np.argsort(D, kind="stable")[:, :count])
     assert np.array_equal(values, np.sort(D)[:, :count])
+
+
+@pytest.mark.parametrize("values", [2, 30, 60, 10**6])
+def test_the_tree_breaks_ties_as_the_tiles_do(values):
+    X = np.random.default_rng(0).integers(values, size=(2500, 2))
+    tree, tiles = Distances(X, "euclidean"), Distances(X, "euclidean")
+    assert np.array_equal(nearest_indices(tree, 3), nearest_neighbours(tiles, 3)[0])
+    assert (tree.calls < tiles.calls) == (values > 2)
 
 
 @given(matrices(), st.integers(1, 5))

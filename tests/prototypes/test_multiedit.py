@@ -67,6 +67,18 @@ def test_lists_of_bounds_are_exact_even_where_auto_would_not_choose_them(kind, m
     assert np.array_equal(edit.kept, multiedit(X, y, algorithm="M").kept)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("noise", [0, 0.02])
+def test_lists_from_projections_are_exact(kind, noise, monkeypatch):
+    X, y = problem(kind, 600, 3, 1)
+    generator = np.random.default_rng(0)
+    X = X @ generator.integers(2, size=(X.shape[1], 130)) + generator.normal(0, noise, (600, 130))
+    monkeypatch.setattr(ranked, "_rivals", lambda *_: 0)
+    edit, plain = (multiedit(X, y, algorithm=each, patience=2) for each in ("auto", "M"))
+    assert edit.algorithm == "ranked+projection"
+    assert np.array_equal(edit.kept, plain.kept)
+
+
 @pytest.mark.parametrize("algorithm", ["M1", "M2"])
 def test_a_declared_metric_may_be_asymmetric_by_rounding(algorithm):
     X, y = problem("lattice", 200, 3, 0)

@@ -111,6 +111,7 @@ properties:
       base_methods: {type: array, minItems: 1, items: {enum: [BP, BP-1, BP-n]}}
       spreads: {type: array, minItems: 1, items: {enum: [minimum, sum]}}
       rules_off: {type: array, minItems: 1, items: {enum: [none, prototype, class, definitive]}}
+      replayed: {type: array, items: {type: string}}
   model:
     type: object
     additionalProperties: false

@@ -10,7 +10,7 @@ import numpy as np
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import take
 from dissim.measures.registry import get_measure
-from dissim.prototypes.distances import as_representation
+from dissim.prototypes.distances import Distances, as_representation
 from dissim.prototypes.multiedit import multiedit
 from dissim.prototypes.result import Edit
 from dissim.prototypes.searches import RULES
@@ -53,6 +53,9 @@ def compare_searches(
     grid : dict of lists
         Under the keys of `FACTORS`. The first value of each list makes the base setting. Dimensions
         are compared at the largest number of objects; `rules_off` holds "none" or names of rules.
+        For a source named in the optional list `replayed`, whose single distances are too slow to
+        wait for, M, M1 and M2 read them from a matrix. Their counts are exact and their times
+        `estimated`, by adding the sampled time of one distance for each.
     seed : int
     objects, labels, measure
         The data, as `multiedit` takes it, from which samples are drawn; by default `gaussians`.
@@ -68,6 +71,7 @@ def compare_searches(
     measure = as_representation(measure)
     metric = get_measure(measure.measure).metric
     algorithms = ["M", *(PRUNING if metric else ()), "ranked", "auto"]
+    replayed = ("M", *PRUNING) if source in grid.get("replayed", ()) else ()
     values = {column: list(grid[key]) for key, column in FACTORS.items()}
     if objects is not None:
         values["objects"] = [min(count, len(objects)) for count in values["objects"]]
@@ -82,18 +86,33 @@ def compare_searches(
         drawn = np.random.default_rng(seed).permutation(len(objects))[:count]
         return take(objects, drawn), np.asarray(labels)[drawn]
 
+    def timed(*data: Any, **options: Any) -> tuple[Edit, float]:
+        start = time.thread_time()
+        edit = multiedit(*data, random_state=seed, n_jobs=1, **options)
+        return edit, time.thread_time() - start
+
+    @cache
+    def recording(count: int, dimension: int) -> tuple[np.ndarray, float]:
+        return _matrix_and_cost(Distances(sample(count, dimension)[0], measure, 1))
+
     @cache
     def run(algorithm: str, count: int, dimension: int, **options: Any) -> tuple[Edit, float]:
         X, y = sample(count, dimension)
-        start = time.thread_time()
-        edit = multiedit(X, y, measure, algorithm=algorithm, random_state=seed, n_jobs=1, **options)
-        return edit, time.thread_time() - start
+        if algorithm not in replayed:
+            return timed(X, y, measure, algorithm=algorithm, **options)
+        matrix, cost = recording(count, dimension)
+        edit, seconds = timed(
+            matrix, y, "precomputed", algorithm=algorithm, metric=metric, **options
+        )
+        return edit, seconds + cost * edit.distance_calls
 
     # Neither compilation nor the import that `auto` makes belongs in a timing.
     import scipy.spatial  # noqa: F401
 
     for algorithm in algorithms:
-        multiedit(*sample(12, values["dimension"][0]), measure, algorithm=algorithm, n_jobs=1)
+        run.__wrapped__(algorithm, 40, values["dimension"][0])
+    # Only `auto` on many objects measures short projections, which may need a kernel of their own.
+    timed(*gaussians(40, 2, seed), algorithm="ranked")
 
     rows = []
     for factor, setting in _settings(values):
@@ -113,6 +132,7 @@ def compare_searches(
                         "distances": edit.distance_calls,
                         "share": edit.distance_calls / max(plain.distance_calls, 1),
                         "seconds": seconds,
+                        "estimated": algorithm in replayed,
                         "passes": edit.passes,
                         "kept": len(edit.kept),
                         "withheld": edit.stopped is not None,
@@ -120,6 +140,17 @@ def compare_searches(
                     }
                 )
     return rows
+
+
+def _matrix_and_cost(distances: Distances) -> tuple[np.ndarray, float]:
+    """All the distances, and the seconds that one takes when it is asked for singly."""
+    everything = np.arange(len(distances))
+    distances.to(0, everything[:2])
+    start, before = time.thread_time(), distances.calls
+    for prototype in everything[:16]:
+        distances.to(prototype, everything)
+    cost = (time.thread_time() - start) / max(distances.calls - before, 1)
+    return distances.matrix(), cost
 
 
 def _rules_without(rule: str) -> tuple[str, ...]:

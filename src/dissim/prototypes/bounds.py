@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dissim.base.compiled import kernel
+from dissim.base.threads import blocks, serial_blas
 from dissim.prototypes.distances import ROUNDING, Distances
 
 BASE_METHODS = ("BP", "BP-1", "BP-n")
@@ -107,3 +108,22 @@ def class_bounds(bases: Bases, labels: np.ndarray) -> tuple[np.ndarray, np.ndarr
             outside[:, label] = np.maximum(outside[:, label], low - high[members].max())
             inside[:, label] = np.maximum(inside[:, label], low[members].min() - high)
     return outside, inside
+
+
+def project(vectors: np.ndarray, dimensions: int) -> np.ndarray:
+    """Short vectors whose Euclidean distances are lower bounds on those between `vectors`.
+
+    They hold the coordinates on the main axes of a sample, and the length of what those leave out.
+    """
+    sample = vectors[:: max(1, len(vectors) // (4 * dimensions))]
+    centre = sample.mean(axis=0)
+    sample, parts = sample - centre, []
+    with serial_blas():
+        mixtures = np.linalg.eigh(sample @ sample.T).eigenvectors[:, 1 - dimensions :]
+        axes = np.linalg.qr(sample.T @ mixtures).Q
+        for rows in blocks(len(vectors), 256):
+            centred = vectors[rows] - centre
+            along = centred @ axes
+            rest = np.vecdot(centred, centred) - np.vecdot(along, along)
+            parts.append(np.column_stack([along, np.sqrt(np.maximum(rest, 0))]))
+    return np.vstack(parts)

@@ -18,6 +18,7 @@ from dissim.measures.driver import distances as tiled
 from dissim.measures.measure import Measure
 from dissim.measures.registry import get_measure
 from dissim.measures.representation import Representation
+from dissim.measures.vectors import euclidean_tile
 
 # A computed distance is trusted to this relative error; every bound is widened by it.
 ROUNDING = 2e-5
@@ -33,6 +34,8 @@ class Distances:
     measure : Measure
     metric : bool
         Whether the measure is known or declared to be one.
+    vectors : (n, d) array or None
+        The objects' coordinates, if the measure comes down to a Euclidean distance.
     compiled : bool
         Whether single distances are computed without Python.
     tile_error : float
@@ -50,6 +53,7 @@ class Distances:
             representation = as_representation(measure)
             self.measure = get_measure(representation.measure)
             self._prepared = representation.prepare(X, n_jobs).prepared
+        self.vectors: Any = self._prepared.values if self.measure.tile is euclidean_tile else None
         self.count, self.compiled = len(X), self.measure.pair is not None
         self.metric = self.measure.metric if metric is None else metric
         self.tile_error = ROUNDING if self.compiled and self.measure is not MATRIX else 0.0

@@ -7,7 +7,7 @@ from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dissim.base.compiled import kernel
-from dissim.base.threads import blocks, thread_map
+from dissim.base.threads import blocks, thread_count, thread_map
 from dissim.prototypes.distances import Distances
 from dissim.prototypes.searches import precedes
 
@@ -47,6 +47,34 @@ def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np
         places += [(columns, rows) for rows, columns in places if rows != columns]
     thread_map(lambda place: compute(*place), places, distances.n_jobs)
     return indices, values
+
+
+def nearest_indices(distances: Distances, count: int) -> np.ndarray:
+    """The indices of `nearest_neighbours`, through a k-d tree where that is quicker.
+
+    A tree does not tell how many distances it computed: only those that it yields are counted.
+    """
+    vectors = distances.vectors
+    if vectors is None or len(vectors) < max(count + 2, 500 * 2 ** vectors.shape[1]):
+        return nearest_neighbours(distances, count)[0]
+    from scipy.spatial import KDTree
+
+    tree, workers = KDTree(vectors, balanced_tree=False), thread_count(distances.n_jobs)
+    found = np.empty((len(vectors), count), np.int64)
+    # In the tree's own order, one query finds in the cache what the last one read.
+    objects, asked = tree.indices, count + 2
+    while len(objects) * asked <= 64 * count * len(vectors):
+        values, indices = tree.query(vectors[objects], asked, workers=workers)
+        # The tree breaks ties as it likes, so it is asked until it has shown them all.
+        tied = values[:, count] == values[:, -1]
+        values[indices == objects[:, None]] = np.inf
+        order = np.lexsort((indices, values))[:, :count]
+        found[objects] = np.take_along_axis(indices, order, axis=1)
+        if not tied.any():
+            distances.calls += found.size
+            return found
+        objects, asked = objects[tied], 2 * asked
+    return nearest_neighbours(distances, count)[0]
 
 
 @kernel

@@ -1,8 +1,8 @@
 """Ranked Multiedit: find each object's likeliest neighbours once, and walk that list each pass.
 
 A list is in order of a lower bound on the distance, and nothing outside it has a lower one. The
-bound is either the distance itself, from tiles, or for a metric the estimator g1, in which case a
-distance is computed when it is first needed and then remembered.
+bound is either the distance itself, from tiles, or for a metric something cheaper: the estimator
+g1, or the distance in a projection. Then a distance is computed when first needed, and remembered.
 """
 
 from typing import Any
@@ -11,13 +11,15 @@ import numpy as np
 
 from dissim.base.compiled import kernel
 from dissim.base.threads import thread_count
-from dissim.prototypes.bounds import Bases, choose_bases
+from dissim.prototypes.bounds import choose_bases, project
 from dissim.prototypes.distances import MATRIX, ROUNDING, Distances
 from dissim.prototypes.neighbours import nearest_neighbours
 from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
 
 LIST_LENGTH = 64
 PROBES = 8
+BASES = 16
+PROJECTED = 32
 
 
 class RankedSearch:
@@ -29,9 +31,10 @@ class RankedSearch:
         labels: np.ndarray,
         lists: np.ndarray,
         lower: np.ndarray,
-        upper: np.ndarray,
         fallback: BlockSearch,
+        upper: np.ndarray | None = None,
     ) -> None:
+        upper = np.full_like(lower, np.inf) if upper is None else upper
         self.name, self._fallback = name, fallback
         self._arguments = (labels, lists, lower, upper, lower == upper)
 
@@ -55,34 +58,49 @@ def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> R
     lists, values = nearest_neighbours(distances, _list_length(distances, blocks))
     error = distances.tile_error * abs(values)
     fallback = BlockSearch(distances)
-    return RankedSearch("ranked", labels, lists, values - error, values + error, fallback)
-
-
-def rank_by_bound(
-    distances: Distances, labels: np.ndarray, blocks: int, bases: Bases
-) -> RankedSearch:
-    """Lists of the objects with the least g1, which is the Chebyshev distance in the table."""
-    from scipy.spatial import KDTree
-
-    table, length = bases.table, _list_length(distances, blocks)
-    workers = thread_count(distances.n_jobs)
-    # One more is asked for, as an object finds itself. It is never in the next block.
-    gaps, lists = KDTree(table).query(table, length + 1, p=np.inf, workers=workers)
-    slack = ROUNDING * (2 * table.max(axis=1, keepdims=True) + gaps) + np.finfo(float).tiny
-    fallback = PrunedSearch(distances, labels, bases, "M2", rules=("prototype", "definitive"))
-    upper = np.full_like(gaps, np.inf)
-    return RankedSearch("ranked+M2", labels, lists.astype(np.int32), gaps - slack, upper, fallback)
+    return RankedSearch("ranked", labels, lists, values - error, fallback, values + error)
 
 
 def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
-    """Rank by bound where the bounds are tight on a few probes, and otherwise by distance."""
-    # Images and strings are measured far faster in tiles than singly, and a matrix is only read.
-    singly = distances.measure.takes in ("vectors", "anything") and distances.measure is not MATRIX
-    if distances.metric and singly and len(distances) > 8 * LIST_LENGTH:
-        bases = choose_bases(distances, labels, 16)
-        if _rivals(distances, bases, 2 * blocks) <= _list_length(distances, blocks):
-            return rank_by_bound(distances, labels, blocks, bases)
-    return rank_by_distance(distances, labels, blocks)
+    """Rank by a bound where it is tight on a few probes, and otherwise by distance."""
+    search, measure = None, distances.measure
+    if distances.metric and len(distances) > 8 * LIST_LENGTH:
+        if distances.vectors is not None and distances.vectors.shape[1] >= 4 * PROJECTED:
+            search = _rank_by_projection(distances, labels, blocks)
+        # Images and strings are measured far faster in tiles than singly; a matrix is only read.
+        elif measure.takes in ("vectors", "anything") and measure is not MATRIX:
+            search = _rank_by_estimator(distances, labels, blocks)
+    return search or rank_by_distance(distances, labels, blocks)
+
+
+def _rank_by_estimator(
+    distances: Distances, labels: np.ndarray, blocks: int
+) -> RankedSearch | None:
+    """Lists by g1, which is the Chebyshev distance between rows of the base prototypes' table."""
+    bases, length = choose_bases(distances, labels, BASES), _list_length(distances, blocks)
+    if _rivals(distances, bases.table, np.inf, 2 * blocks) > length:
+        return None
+    from scipy.spatial import KDTree
+
+    # One more is asked for, as an object finds itself. It is never in the next block.
+    tree, workers = KDTree(bases.table, balanced_tree=False), thread_count(distances.n_jobs)
+    found = tree.query(bases.table[tree.indices], length + 1, p=np.inf, workers=workers)
+    gaps, lists = (each[np.argsort(tree.indices)] for each in found)
+    lower = _lowered(gaps, bases.table, np.inf)
+    fallback = PrunedSearch(distances, labels, bases, "M2", rules=("prototype", "definitive"))
+    return RankedSearch("ranked+M2", labels, lists.astype(np.int32), lower, fallback)
+
+
+def _rank_by_projection(
+    distances: Distances, labels: np.ndarray, blocks: int
+) -> RankedSearch | None:
+    """Lists by the distance between short projections of long Euclidean vectors."""
+    points, length = project(distances.vectors, PROJECTED), _list_length(distances, blocks)
+    if _rivals(distances, points, 2, 2 * blocks) > length:
+        return None
+    lists, gaps = nearest_neighbours(Distances(points, "euclidean", distances.n_jobs), length)
+    lower = _lowered(gaps, points, 2)
+    return RankedSearch("ranked+projection", labels, lists, lower, BlockSearch(distances))
 
 
 def _list_length(distances: Distances, blocks: int) -> int:
@@ -90,12 +108,18 @@ def _list_length(distances: Distances, blocks: int) -> int:
     return min(len(distances) - 1, LIST_LENGTH * min(max(blocks, 3), 24) // 3)
 
 
-def _rivals(distances: Distances, bases: Bases, rank: int) -> float:
+def _lowered(gaps: np.ndarray, points: np.ndarray, norm: float) -> np.ndarray:
+    """Distances from `points`, a row for each, less what rounding may have added to them."""
+    sizes = np.linalg.norm(points, norm, axis=1, keepdims=True)
+    return gaps - ROUNDING * (2 * sizes + gaps) - np.finfo(float).tiny
+
+
+def _rivals(distances: Distances, points: np.ndarray, norm: float, rank: int) -> float:
     """The typical number of objects whose bound is within the distance of the `rank`th nearest."""
     counts = []
     for probe in np.linspace(1, len(distances) - 1, PROBES, dtype=int):
-        bounds = abs(bases.table - bases.table[probe]).max(axis=1)
-        bounds -= 2 * ROUNDING * bases.table[probe].max()
+        gaps = np.linalg.norm(points - points[probe], norm, axis=1)
+        bounds = _lowered(gaps, points[[probe]], norm).ravel()
         likeliest = np.argsort(bounds, kind="stable")[: 2 * LIST_LENGTH]
         reach = np.sort(distances.to(probe, likeliest))[min(rank, LIST_LENGTH)]
         counts.append(np.count_nonzero(bounds <= reach))

@@ -23,7 +23,8 @@ class Edit:
     passes : int
         Passes made, counting one that was not applied.
     distance_calls : int
-        Every distance computed, or read from a matrix.
+        Every distance computed, or read from a matrix. Where Wilson's editors and Tomek links use a
+        k-d tree, which keeps no count, only the distances that it returns.
     algorithm : str
         What did the work, such as the search that `auto` chose.
     stopped : str or None

@@ -6,7 +6,7 @@ import numpy as np
 
 from dissim.base.threads import thread_map
 from dissim.prototypes.distances import Distances
-from dissim.prototypes.neighbours import nearest_neighbours
+from dissim.prototypes.neighbours import nearest_indices
 from dissim.prototypes.result import Edit, Editing, require_count
 
 
@@ -36,7 +36,7 @@ def repeated_wilson(
     editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
     if editing.has_enough(neighbours + 1):
         # Spare neighbours stand in for those removed, so that few rows are ever computed again.
-        lists = nearest_neighbours(distances, min(2 * neighbours + 6, len(distances) - 1))[0]
+        lists = nearest_indices(distances, min(2 * neighbours + 6, len(distances) - 1))
         while True:
             voters = _nearest_kept(distances, lists, editing.kept, neighbours)
             winners = _vote(editing.labels, voters)
@@ -50,7 +50,7 @@ def tomek(X: Any, y: Any, measure: Any = "euclidean", *, n_jobs: int = -1) -> Ed
     """Remove both ends of each Tomek link: two objects of different classes, mutually nearest."""
     editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
     if editing.has_enough(2):
-        nearest = nearest_neighbours(distances, 1)[0].ravel()
+        nearest = nearest_indices(distances, 1).ravel()
         mutual = nearest[nearest] == editing.kept
         editing.apply(mutual & (editing.labels[nearest] != editing.labels), nearest)
     return editing.result(distances.calls, "tomek")
@@ -61,7 +61,7 @@ def _by_votes(name: str, X: Any, y: Any, measure: Any, neighbours: int, n_jobs: 
     editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
     labels = editing.labels
     if editing.has_enough(neighbours + 1):
-        voters = nearest_neighbours(distances, neighbours)[0]
+        voters = nearest_indices(distances, neighbours)
         winners = _vote(labels, voters)
         for fewer in range(1, neighbours) if name == "all_knn" else ():
             others = _vote(labels, voters[:, :fewer])

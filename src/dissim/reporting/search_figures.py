@@ -29,29 +29,34 @@ OPTIONS = {
     "spread": "BP criterion",
     "rule_off": "Rule switched off",
 }
-TIMING = "Times are of one thread, without compilation."
 
 
 def search_plates(rows: Rows) -> Iterator[Plate]:
     """Each figure for which there are rows."""
+    timing = "Times are of one thread, without compilation."
+    if replayed := _values(_where(rows, "estimated", True), "source"):
+        names = " and ".join(map(representation_words, replayed))
+        estimated = f" On {names}, those of M, M1 and M2 are estimated from their counts."
+    else:
+        estimated = ""
     yield Plate(
         "searches_by_objects",
         "The cost of Multiedit by each search, against the number of objects. "
-        f"Distances to base prototypes are counted. {TIMING}",
+        f"Distances to base prototypes are counted. {timing}{estimated}",
         _by_objects(_where(rows, "factor", "objects")),
     )
     if dimensions := _where(rows, "factor", "dimension"):
         yield Plate(
             "searches_by_dimension",
             f"The cost of Multiedit on {dimensions[0]['objects']:,} points from two Gaussians, "
-            f"against their dimension. {TIMING}",
+            f"against their dimension. {timing}",
             _by_dimension(dimensions),
         )
     if options := [row for row in rows if row["factor"] in OPTIONS]:
         yield Plate(
             "searches_by_option",
             f"The cost of M1 and M2 on {options[0]['objects']:,} objects, as one option at a time "
-            f"departs from the base setting. {TIMING}",
+            f"departs from the base setting. {timing}{estimated}",
             _by_option(options),
         )
 
