@@ -8,6 +8,7 @@ import click
 
 from dissim import __version__
 from dissim.base.errors import InputError
+from dissim.datasets.options import CHOICES
 
 READING = [
     click.option(
@@ -15,7 +16,7 @@ READING = [
         type=click.Choice(["images", "vectors", "strings", "matrices"]),
         help="What the data is, where the files do not say.",
     ),
-    click.option("--ink", type=click.Choice(["auto", "dark", "light"]), help="What is drawn."),
+    click.option("--ink", type=click.Choice(CHOICES["ink"]), help="What is drawn."),
     click.option("--max-side", type=int, help="Reduce larger images to this many pixels."),
     click.option("--name-column", metavar="NAME", help="The column of the objects' names."),
     click.option("--object-column", metavar="NAME", help="The column of image files or strings."),

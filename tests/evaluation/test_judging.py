@@ -32,7 +32,8 @@ def test_correlations_agree_with_scipy_on_tied_distances():
     ("centres", "verdict"),
     [
         ([2, 3], "confirmed"),
-        ([2, 0.5], "partly confirmed"),
+        ([2, 0.5], "likely"),
+        ([2, -0.5], "mixed"),
         ([0.5, -0.5], "inconclusive"),
         ([2, -2], "contradicted"),
     ],

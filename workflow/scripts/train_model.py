@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
-def main(job: Any, representations: Any, seed: int, options: dict[str, Any]) -> None:
+def main(job: Any, representations: Any, seed: int) -> None:
     parameters = model_parameters(representations, seed, job.threads)
-    model = train(open_store(job.input.data[0]), reading=options, **parameters)
+    data = open_store(job.input.data[0])
+    model = train(data, reading=data.reading, **parameters)
     with atomic(job.output[0]) as folder:
         model.save(folder / "model.dissim")
         write_json(folder / "summary.json", model.summary)

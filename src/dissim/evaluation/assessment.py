@@ -27,8 +27,11 @@ def run_splits(cast: Cast, count: int, protocol: dict[str, Any]) -> list[Split]:
 
 
 def model_parameters(representations: Any, seed: int, n_jobs: int) -> dict[str, Any]:
-    """The arguments of `train`, where `representations` is `auto` or a list of definitions."""
-    if representations != "auto":
+    """The arguments of `train`, where `representations` is `auto` or a list.
+
+    The list holds definitions, or for matrices their names.
+    """
+    if isinstance(representations[0], dict):
         representations = [Representation.from_dict(each) for each in representations]
     return {"representations": representations, "random_state": seed, "n_jobs": n_jobs}
 

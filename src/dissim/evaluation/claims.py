@@ -111,8 +111,8 @@ def _correlation_claims(pairs: dict[Any, dict[str, Any]]) -> Iterator[Claim]:
         claim = f"Most {kind.title()} coefficients between the three measures are under {limit}"
         yield "3", claim, "over 0.5", [Check(f"share under {limit}", share, above=0.5)]
     excess = mean_interval((pooled("pearson") - pooled("spearman")).mean(axis=0))
-    claim = "Pearson's coefficients are higher than Spearman's"
-    yield "3", claim, "", [Check("Pearson minus Spearman", excess)]
+    claim = "Pearson's coefficients are clearly higher than Spearman's"
+    yield "3", claim, "", [Check("Pearson minus Spearman", excess, above=NEAR)]
     for pair, value in PEARSON.items():
         between = " and ".join(map(representation_words, pair))
         check = Check("mean", mean_interval(pairs[pair]["pearson"]), value - NEAR, value + NEAR)

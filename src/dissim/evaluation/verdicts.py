@@ -41,8 +41,10 @@ def judge(section: str, claim: str, paper: str, checks: Iterable[Check]) -> dict
     contradicted = sum(check.contradicted for check in checks)
     if contradicted:
         verdict = "contradicted"
+    elif supported == len(checks):
+        verdict = "confirmed"
     elif supported:
-        verdict = "confirmed" if supported == len(checks) else "partly confirmed"
+        verdict = "likely" if all(check.margin > 0 for check in checks) else "mixed"
     else:
         verdict = "inconclusive"
     weakest = min(checks, key=lambda check: (not check.contradicted, check.supported, check.margin))

@@ -41,7 +41,9 @@ def finish(axes: Axes, title: str = "", *, logarithmic: str = "", metric: str = 
     for name, axis in ("x", axes.xaxis), ("y", axes.yaxis):
         if name in logarithmic and axis.get_data_interval()[0] > 0:
             axes.set(**{f"{name}scale": "log"})
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            low, high = axis.get_view_interval()
+            steps = (1, 1.5, 2, 3, 4, 5, 7) if high < 12 * low else (1, 2, 5)
+            axis.set_major_locator(LogLocator(subs=steps))
             axis.set_major_formatter(PLAIN)
             axis.set_minor_formatter(NullFormatter())
         else:

@@ -70,7 +70,7 @@ def _triples(curves: Curves) -> Figure:
 
 def _other_combiners(curves: Curves) -> Figure:
     size = max(size for size, _ in curves)
-    figure, grid = panels(1, 2, height=3, sharey=True)
+    figure, grid = panels(1, 2, height=3.7, sharey=True)
     kinds = ("mean", "min", "median", "vote"), [name for name in FUSED if name != "extended"]
     for axes, combiners, title in zip(grid.flat, kinds, ("Rules", "Forms of D_sum"), strict=True):
         draw_curve(axes, curves[size, BLURRED], method_words(BLURRED), REFERENCE)
@@ -78,7 +78,7 @@ def _other_combiners(curves: Curves) -> Figure:
             if (size, name) in curves:
                 draw_curve(axes, curves[size, name], method_words(name), series(index))
         finish(axes, title, logarithmic="y")
-        axes.legend(fontsize=7.5)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2))
     return figure
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-IMPORT = re.compile(r"^\s*from dissim\.([\w.]+) import \(?([\w\s,]+)", re.MULTILINE)
+IMPORT = re.compile(r"^\s*from dissim\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "matplotlib", "snakemake")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from dissim.base.errors import InputError
 from dissim.datasets.fingerprint import fingerprint
 from dissim.measures.representation import get_representation
-from dissim.study.choices import choose_representations, representation_code
+from dissim.study.choices import choose_representations, representation_code, require_known
 from dissim.study.digests import PACKAGE, code_digest, digest, library_versions
 from dissim.study.experiment import Experiment
 from dissim.study.facts import Facts, expected_facts
@@ -186,9 +186,9 @@ class Study:
     def _model(self, facts: Facts, experiment: Experiment | None) -> dict[str, Any]:
         model, objects = self.settings["model"], sum(facts.counts)
         names = model["representations"]
-        if names != "auto":
-            if facts.kind == "matrices":
-                raise InputError("model.representations must be auto for matrices")
+        if names != "auto" and facts.kind == "matrices":
+            require_known("model.representations", names, facts.matrices)
+        elif names != "auto":
             names = [
                 get_representation(name, self.settings["definitions"]).to_dict() for name in names
             ]
@@ -208,7 +208,6 @@ class Study:
         self._draw("model", assessed=assessed, cast=self.cast)
         if not model["save"]:
             return {"assessed": assessed}
-        training["options"] = self.settings["data"]["options"]
         trained = self.jobs.add("train_model", "all", training, fit, code, **inputs)
         return {"assessed": assessed, "model": trained}
 

@@ -1,0 +1,136 @@
+import html
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+from scipy.spatial.distance import cdist
+
+from tests.workflow.running import dissim, table
+
+SHAPES = {"=round $x^$": "ellipse", "<b>bör {box}": "rectangle"}
+QUICK = "experiment: {runs: 2}\nmodel: {count: 3}\n"
+
+
+def draw(path, shape, rng):
+    side = int(rng.integers(30, 60))
+    image = Image.new("L", (side, side + 5), 255)
+    corners = [*rng.integers(2, 8, 2), *(side - rng.integers(2, 8, 2))]
+    getattr(ImageDraw.Draw(image), shape)(corners, outline=0, width=int(rng.integers(2, 5)))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    image.save(path)
+
+
+def run(folder, *words, settings=QUICK, **options):
+    (folder / "quick.yaml").write_text(settings)
+    return dissim(folder, "run", *words, "--configfile", "quick.yaml", **options)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("own"), np.random.default_rng(0)
+    for (label, shape), count in zip(SHAPES.items(), (30, 12), strict=True):
+        for k in range(count):
+            draw(folder / "my {shapes}" / label / f"{k}.png", shape, rng)
+    first, second = (folder / "my {shapes}" / label for label in SHAPES)
+    draw(first / "mislabelled.png", "rectangle", rng)
+    shutil.copy(second / "0.png", second / "copy of 0.png")
+    done = run(folder, "my {shapes}")
+    assert done.stdout.splitlines()[-1] == "Report: results/my-shapes/report.html"
+    return folder
+
+
+def test_labels_stay_text_and_the_wrong_one_is_found(folder):
+    results = folder / "results" / "my-shapes"
+    page = (results / "report.html").read_text(encoding="utf-8")
+    assert "<b>bör" not in page
+    assert all(html.escape(label) in page for label in SHAPES)
+    assert "compared by their balanced error" in page
+    (doubted,) = table(results / "doubtful_labels.csv")
+    assert doubted["object"] == "'=round $x^$/mislabelled.png"
+    assert (doubted["label"], doubted["predicted"]) == ("'=round $x^$", "<b>bör {box}")
+
+
+def test_each_object_is_held_out_once_and_with_its_copy(folder):
+    rows = table(folder / "results" / "my-shapes" / "held_out.csv")
+    splits = {row["object"]: row["split"] for row in rows}
+    assert len(splits) == len(rows) == 44
+    assert splits["<b>bör {box}/0.png"] == splits["<b>bör {box}/copy of 0.png"]
+
+
+def test_the_model_labels_new_images(folder):
+    rng = np.random.default_rng(1)
+    for shape in SHAPES.values():
+        draw(folder / "new" / f"{shape}.png", shape, rng)
+    dissim(folder, "predict", "results/my-shapes/model.dissim", "new", "--output", "out.csv")
+    rows = table(folder / "out.csv")
+    assert [(row["object"], row["label"]) for row in rows] == [
+        ("ellipse.png", "'=round $x^$"),
+        ("rectangle.png", "<b>bör {box}"),
+    ]
+    assert all(0.5 < float(row["confidence"]) <= 1 for row in rows)
+
+
+def test_a_corrupt_image_is_noticed_and_named_and_the_last_results_stay(folder):
+    before = (folder / "results" / "my-shapes" / "model.dissim").read_bytes()
+    broken = folder / "my {shapes}" / "<b>bör {box}" / "broken.png"
+    broken.write_bytes(b"not a picture")
+    done = run(folder, "my {shapes}", ok=False)
+    broken.unlink()
+    assert done.stderr.startswith("Error: ")
+    assert "broken.png" in done.stderr
+    assert done.stderr.count("\n") == 1
+    assert (folder / "results" / "my-shapes" / "model.dissim").read_bytes() == before
+
+
+def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
+    rng = np.random.default_rng(0)
+    labels = np.repeat(["007", "NA", "x"], 12)
+    points = rng.normal(size=(36, 3)) + 6 * np.eye(3).repeat(12, axis=0)
+    (folder / "other").mkdir()
+    matrices = {name: cdist(points, points, name) for name in ("cityblock", "chebyshev")}
+    np.savez(folder / "other" / "my-shapes.npz", labels=labels, **matrices)
+    before = (folder / "results" / "my-shapes" / "errors.csv").read_bytes()
+    model = run(folder, "other/my-shapes.npz").stdout.splitlines()[0].removeprefix("Model: ")
+    assert (folder / "results" / "my-shapes" / "errors.csv").read_bytes() == before
+    measured = table((folder / model).with_name("errors.csv"))
+    assert {row["representations"] for row in measured} == {*matrices, "chebyshev+cityblock"}
+
+    new = {name: cdist(6 * np.eye(3), points, name) for name in matrices}
+    np.savez(folder / "new.npz", **new)
+    dissim(folder, "predict", model, "new.npz", "-o", "out.csv")
+    assert [row["label"] for row in table(folder / "out.csv")] == ["007", "NA", "x"]
+
+
+def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):
+    (tmp_path / "mine.py").write_text("def letters(a, b):\n    return len(set(a) ^ set(b))\n")
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{''.join(rng.choice(list(alphabet), 6))};{label};w{k // 3}"
+        for label, alphabet in (("early", "abcdef"), ("late", "uvwxyz"))
+        for k in range(18)
+    ]
+    (tmp_path / "words.csv").write_text("\n".join(["word;label;writer", *rows]))
+    measures = "--representation", "mine:letters", "--representation", "levenshtein"
+    run(tmp_path, "words.csv", "--group-column", "writer", *measures)
+    held_out = table(tmp_path / "results" / "words" / "held_out.csv")
+    splits = np.array([row["split"] for row in held_out]).reshape(2, 6, 3)
+    assert (splits == splits[:1, :, :1]).all()
+    assert all(row["label"] == row["predicted"] for row in held_out)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["run", "nowhere"], "nowhere"),
+        (["run", "--study", "nsit"], "there is no study 'nsit'"),
+        (["predict", "notes.txt", "notes.txt", "-o", "notes.txt"], "would overwrite an input"),
+        (["predict", "notes.txt", "notes.txt", "-o", "out.csv"], "notes.txt"),
+    ],
+)
+def test_a_mistake_is_one_plain_line(tmp_path, words, message):
+    (tmp_path / "notes.txt").write_text("no model")
+    done = dissim(tmp_path, *words, ok=False)
+    assert message in done.stderr
+    assert done.stderr.count("\n") == 1
+    assert (tmp_path / "notes.txt").read_text() == "no model"
