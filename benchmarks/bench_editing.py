@@ -18,11 +18,14 @@ Data = tuple[np.ndarray, np.ndarray]
 
 
 def gaussians(count: int, dimension: int, classes: int = 2) -> Data:
-    """Classes one after another, with unit covariance. Two have means 2 apart; more lie at random."""
+    """Classes in turn, with unit covariance. Two have means 2 apart; more lie at random."""
     generator = np.random.default_rng(7)
     y = np.arange(count) * classes // count
-    means = generator.normal(size=(classes, dimension)) if classes > 2 else 2 * np.eye(2, dimension)
-    means[-1] = 0
+    means = (
+        generator.normal(size=(classes, dimension))
+        if classes > 2
+        else np.eye(2, dimension) * 2**0.5
+    )
     return generator.normal(size=(count, dimension)) + means[y], y
 
 
@@ -103,7 +106,13 @@ def multiedit_by_tree(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def multiedit_case(data: Callable[[], Data], peer: str, search: Callable[..., Any]) -> Case:
     X, y = data()
-    return Case(partial(kept_by, "multiedit", X, y), {peer: partial(search, X, y)})
+
+    def passes(*_: Any) -> str:
+        import dissim
+
+        return f"{dissim.multiedit(X, y).passes} passes"
+
+    return Case(partial(kept_by, "multiedit", X, y), {peer: partial(search, X, y)}, remark=passes)
 
 
 BRUTE = ("a loop around scikit-learn's search", multiedit_by_scikit_learn)
@@ -211,32 +220,33 @@ def edited_and_condensed() -> Case:
     return Case(partial(kept_by, "multiedit_condense", X, y), {BRUTE[0]: peer})
 
 
-def plain_farthest_first(X: np.ndarray, count: int) -> np.ndarray:
-    chosen, remoteness = [0], np.inf
+def plain_farthest_first(X: np.ndarray, count: int, start: int) -> np.ndarray:
+    chosen, remoteness = [start], np.inf
     while len(chosen) < count:
         remoteness = np.minimum(remoteness, cdist(X[chosen[-1:]], X)[0])
         chosen.append(remoteness.argmax())
     return np.array(chosen)
 
 
-def plain_k_centres(X: np.ndarray, count: int) -> np.ndarray:
-    centres, before = plain_farthest_first(X, count), None
+def plain_k_centres(X: np.ndarray, count: int, start: int) -> np.ndarray:
+    centres, before = plain_farthest_first(X, count, start), None
     while not np.array_equal(centres, before):
         cluster = cdist(X, X[centres]).argmin(axis=1)
-        groups = [np.flatnonzero(cluster == each) for each in range(count)]
+        # A centre comes first in its group, so that it stays unless another is better.
+        groups = [np.r_[centres[each], np.flatnonzero(cluster == each)] for each in range(count)]
         before = centres
         centres = np.array([each[cdist(X[each], X[each]).max(axis=0).argmin()] for each in groups])
     return centres
 
 
-def plain_k_medoids(X: np.ndarray, count: int) -> np.ndarray:
+def plain_k_medoids(X: np.ndarray, count: int, start: int) -> np.ndarray:
     from kmedoids import fasterpam
     from sklearn.metrics import euclidean_distances
 
-    return fasterpam(euclidean_distances(X), count, random_state=0).medoids
+    return fasterpam(euclidean_distances(X), count, random_state=start).medoids
 
 
-def plain_mode_seeking(X: np.ndarray, count: int) -> np.ndarray:
+def plain_mode_seeking(X: np.ndarray, count: int, _: int) -> np.ndarray:
     from sklearn.metrics import euclidean_distances
 
     D = euclidean_distances(X)
@@ -257,21 +267,24 @@ def selector_case(name: str, peer: str, plain: Callable[..., Any], cost: Any) ->
     X, y = gaussians(4000, 64)
 
     def by_class() -> np.ndarray:
-        return np.concatenate([np.flatnonzero(y == c)[plain(X[y == c], 100)] for c in (0, 1)])
+        # The objects from which dissim starts.
+        seeds = np.random.default_rng(0).integers(2**63, size=2)
+        starts = [int(np.random.default_rng(seed).integers(2000)) for seed in seeds]
+        return np.hstack([np.flatnonzero(y == c)[plain(X[y == c], 100, starts[c])] for c in (0, 1)])
 
     def agree(*answers: np.ndarray) -> bool:
         if cost is None:
             return overlap(0.95)(*answers)
         # The random starts differ, so what is compared is the criterion reached.
         ours, theirs = (cost(cdist(X, X[chosen]).min(axis=1)) for chosen in answers)
-        return abs(ours / theirs - 1) < 0.03
+        return abs(ours / theirs - 1) < 0.01
 
     return Case(partial(selected_by, name, X, y, 100), {peer: by_class}, agree)
 
 
 for title, *arguments in [
-    ("farthest-first", "farthest_first", "a loop around SciPy", plain_farthest_first, np.max),
-    ("k-centres", "k_centres", "a loop around SciPy", plain_k_centres, np.max),
+    ("farthest-first", "farthest_first", "a loop around SciPy", plain_farthest_first, None),
+    ("k-centres", "k_centres", "a loop around SciPy", plain_k_centres, None),
     ("k-medoids", "k_medoids", "scikit-learn, then kmedoids", plain_k_medoids, np.mean),
     ("mode seeking", "mode_seeking", "scikit-learn, then NumPy", plain_mode_seeking, None),
 ]:

@@ -61,9 +61,9 @@ def test_any_matrix_is_edited_by_its_rows(data):
 @pytest.mark.parametrize("kind", KINDS)
 def test_lists_of_bounds_are_exact_even_where_auto_would_not_choose_them(kind, monkeypatch):
     X, y = problem(kind, 700, 3, 1)
-    monkeypatch.setattr(ranked, "_rivals", lambda *_: 0)
+    monkeypatch.setattr(ranked, "_rivals", lambda *_: 20)
     edit = multiedit(X, y)
-    assert edit.algorithm == "ranked+M2"
+    assert edit.algorithm == ("ranked" if kind == "duplicates" else "ranked+M2")
     assert np.array_equal(edit.kept, multiedit(X, y, algorithm="M").kept)
 
 
@@ -75,7 +75,9 @@ def test_lists_from_projections_are_exact(kind, noise, monkeypatch):
     X = X @ generator.integers(2, size=(X.shape[1], 130)) + generator.normal(0, noise, (600, 130))
     monkeypatch.setattr(ranked, "_rivals", lambda *_: 0)
     edit, plain = (multiedit(X, y, algorithm=each, patience=2) for each in ("auto", "M"))
-    assert edit.algorithm == "ranked+projection"
+    assert edit.algorithm == (
+        "ranked" if (kind, noise) == ("duplicates", 0) else "ranked+projection"
+    )
     assert np.array_equal(edit.kept, plain.kept)
 
 
@@ -111,6 +113,14 @@ def test_a_function_may_be_asymmetric(algorithm):
 
     edit = multiedit(X, y, uphill, algorithm=algorithm, patience=1)
     assert edit.kept.tolist() == plain_multiedit(cdist(X, X, uphill), y, patience=1)[0]
+
+
+def test_a_declared_function_is_asked_for_each_pair_one_way_and_rounding_still_counts():
+    X, y = problem("lattice", 120, 3, 0)
+    D = cdist(X, X) * (1 + 1e-7 * np.random.default_rng(0).random((120, 120)))
+    edit = multiedit(range(120), y, lambda i, j: D[i, j], algorithm="ranked", metric=True)
+    assert edit.kept.tolist() == plain_multiedit(D, y)[0]
+    assert edit.distance_calls < D.size
 
 
 def test_an_error_in_a_function_reaches_the_caller():

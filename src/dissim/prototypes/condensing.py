@@ -71,7 +71,7 @@ def condense(
         passes, grew = 0, True
         while grew and passes != max_passes:
             passes, grew, turn = passes + 1, False, 0
-            while wrong_at_turn[turn := turn + wrong_at_turn[turn:].argmax()]:
+            while wrong_at_turn[turn := turn + int(wrong_at_turn[turn:].argmax())]:
                 add(order[turn])
                 grew = True
     removed_by = np.where(stored, -1, nearest)

@@ -3,7 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from dissim.measures.vectors import euclidean_tile
 
 # A computed distance is trusted to this relative error; every bound is widened by it.
 ROUNDING = 2e-5
+# The most objects whose matrix is held merely to save time: 200 MB.
+MOST_HELD = 5_000
 
 
 class Distances:
@@ -32,8 +34,8 @@ class Distances:
     Attributes
     ----------
     measure : Measure
-    metric : bool
-        Whether the measure is known or declared to be one.
+    metric, symmetric : bool
+        Whether the measure is known or declared to be so.
     vectors : (n, d) array or None
         The objects' coordinates, if the measure comes down to a Euclidean distance.
     compiled : bool
@@ -47,6 +49,7 @@ class Distances:
         self._lock = threading.Lock()
         self._failure: BaseException | None = None
         self._pair: Any = None
+        self._prepared: Any
         if is_precomputed(measure):
             self.measure, self._prepared = MATRIX, checked_matrix(X, bool(metric))
         else:
@@ -56,7 +59,10 @@ class Distances:
         self.vectors: Any = self._prepared.values if self.measure.tile is euclidean_tile else None
         self.count, self.compiled = len(X), self.measure.pair is not None
         self.metric = self.measure.metric if metric is None else metric
-        self.tile_error = ROUNDING if self.compiled and self.measure is not MATRIX else 0.0
+        self.symmetric = self.measure.symmetric or (self.metric and self.measure is not MATRIX)
+        mirrored = self.symmetric and not self.measure.symmetric
+        computed = self.compiled and self.measure is not MATRIX
+        self.tile_error = ROUNDING if computed or mirrored else 0.0
 
     def __len__(self) -> int:
         return self.count
@@ -69,7 +75,20 @@ class Distances:
 
     def column(self, prototype: int) -> np.ndarray:
         """The distances from every object to one."""
+        if self.vectors is not None:
+            self._add(self.count)
+            values = np.empty(self.count)
+            _euclidean_column(self.vectors, prototype, values)
+            return values
+        # For images, a few dozen single columns take as long as the whole matrix.
+        if self.measure.takes == "images" and self.count <= MOST_HELD:
+            return self._held[:, prototype]
         return self.tile(slice(0, self.count), slice(prototype, prototype + 1)).ravel()
+
+    @cached_property
+    def _held(self) -> np.ndarray:
+        self._add(self.count * (self.count + 1) // 2 if self.symmetric else self.count**2)
+        return self.matrix()
 
     def to(self, prototype: int, objects: np.ndarray) -> np.ndarray:
         """The single distances from `objects` to one, under a metric."""
@@ -123,12 +142,12 @@ class Distances:
 class _Address(types.WrapperAddressProtocol):
     """A C function (prepared, i, j) -> float, as numba takes one. `owner` keeps it alive."""
 
-    def __init__(self, address: int | None, prepared: Any, owner: Any) -> None:
+    def __init__(self, address: Any, prepared: Any, owner: Any) -> None:
         self._address, self._owner = address, owner
         self._signature = types.float64(prepared, types.int64, types.int64)
         self._numba_type_ = types.FunctionType(self._signature)
 
-    def __wrapper_address__(self) -> int | None:
+    def __wrapper_address__(self) -> int:
         return self._address
 
     def signature(self) -> Any:
@@ -142,7 +161,7 @@ def _compiled_address(pair: Any, prepared: Any) -> _Address:
     compiled = types.CompileResultWAP(pair.overloads[arguments])
     if compiled.signature().return_type != types.float64:
         raise TypeError(f"{pair.__name__} must return a float64")
-    return _Address(compiled.address, prepared, compiled)
+    return _Address(compiled.__wrapper_address__(), prepared, compiled)
 
 
 def is_precomputed(measure: Any) -> bool:
@@ -166,7 +185,7 @@ def as_representation(measure: Any) -> Representation:
 
 def checked_matrix(X: Any, metric: bool = False) -> np.ndarray:
     """`X` as a read-only square matrix of finite floats, not copied if it is one already."""
-    matrix = np.asarray(X)
+    matrix: Any = np.asarray(X)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
         raise InputError(
             f"a precomputed matrix must be square and numeric, not {matrix.shape} of {matrix.dtype}"
@@ -193,6 +212,16 @@ def _matrix_tile(matrix: np.ndarray, rows: slice, _: np.ndarray, columns: slice)
 @kernel
 def _matrix_entry(matrix: np.ndarray, i: int, j: int) -> float:
     return np.float64(matrix[i, j])
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _euclidean_column(vectors: np.ndarray, prototype: int, values: np.ndarray) -> None:
+    # A tile keeps its columns in the vector lanes, so that one column would leave them idle.
+    for x in range(len(vectors)):
+        total = 0.0
+        for k in range(vectors.shape[1]):
+            total += (vectors[x, k] - vectors[np.uint64(prototype), k]) ** 2
+        values[x] = np.sqrt(total)
 
 
 @kernel

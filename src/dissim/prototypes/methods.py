@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError, ObjectError
+from dissim.base.threads import thread_map
 from dissim.prototypes import selection
 from dissim.prototypes.condensing import condense, multiedit_condense
-from dissim.prototypes.distances import Distances, checked_matrix, is_precomputed, subset
+from dissim.prototypes.distances import MOST_HELD, Distances, checked_matrix, is_precomputed, subset
 from dissim.prototypes.multiedit import multiedit
 from dissim.prototypes.result import Edit, encode, require_choice, require_count
 from dissim.prototypes.wilson import all_knn, repeated_wilson, tomek, wilson
@@ -85,16 +86,18 @@ def select(
         X = checked_matrix(X)
     # A stream for each class keeps its picks apart from how many the others took.
     seeds = np.random.default_rng(random_state).integers(2**63, size=len(classes))
-    picks = []
-    for label, generator in enumerate(map(np.random.default_rng, seeds)):
-        members = np.flatnonzero(labels == label)
-        count = min(per_class, len(members))
+    # Each thread takes a class of its own, unless their matrices would be large.
+    apart = name != "random" and len(classes) > 1 and at_once <= MOST_HELD
+    outer, inner = (n_jobs, 1) if apart else (1, n_jobs)
+
+    def pick(label: int) -> np.ndarray:
+        members, generator = np.flatnonzero(labels == label), np.random.default_rng(seeds[label])
         if name == "random":
-            picks.append(generator.permutation(members)[:count])
-            continue
+            return generator.permutation(members)[:per_class]
         try:
-            distances = Distances(subset(X, members, measure), measure, n_jobs)
+            distances = Distances(subset(X, members, measure), measure, inner)
         except ObjectError as error:
             raise ObjectError(int(members[error.index]), error.cause) from None
-        picks.append(members[getattr(selection, name)(distances, count, generator)])
-    return np.concatenate(picks)
+        return members[getattr(selection, name)(distances, min(per_class, len(members)), generator)]
+
+    return np.concatenate(thread_map(pick, range(len(classes)), outer))

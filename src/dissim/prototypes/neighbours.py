@@ -3,7 +3,6 @@
 import threading
 
 import numpy as np
-from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dissim.base.compiled import kernel
@@ -20,7 +19,7 @@ def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np
     size = len(distances)
     indices = np.full((size, count), size, np.int32)
     values = np.full((size, count), np.inf)
-    side, symmetric = distances.measure.tile_size, distances.measure.symmetric
+    side, symmetric = distances.measure.tile_size, distances.symmetric
     parts = blocks(size, side if size > 4 * side else side // 2)
     locks = [threading.Lock() for _ in parts]
 
@@ -88,20 +87,24 @@ def _merge(
 ) -> None:
     """Insert into the sorted lists the entries of `tile` that belong there."""
     # Unsigned indices spare numba its test for negative ones, so that the loops vectorise.
-    height, width, length = uint64(tile.shape[0]), uint64(tile.shape[1]), uint64(values.shape[1])
-    one = uint64(1)
+    height, width, length = (
+        np.uint64(tile.shape[0]),
+        np.uint64(tile.shape[1]),
+        np.uint64(values.shape[1]),
+    )
+    one = np.uint64(1)
     limits = np.empty(len(values))
     for row in range(len(values)):
         limits[row] = values[row, length - one]
     for i in range(height):
-        for start in range(uint64(0), width, uint64(64)):
+        for start in range(np.uint64(0), width, np.uint64(64)):
             # One bit for each entry that is within the last of its list: most words have none.
-            hits = uint64(0)
-            for bit in range(min(uint64(64), width - start)):
+            hits = np.uint64(0)
+            for bit in range(min(np.uint64(64), width - start)):
                 limit = limits[start + bit] if transposed else limits[i]
-                hits |= uint64(tile[i, start + bit] <= limit) << bit
+                hits |= np.uint64(tile[i, start + bit] <= limit) << bit
             while hits:
-                j = start + trailing_zeros(hits)
+                j = start + trailing_zeros(hits)  # type: ignore[call-arg]
                 hits &= hits - one
                 row, column = (j, i) if transposed else (i, j)
                 value, neighbour = tile[i, j], first_neighbour + np.int64(column)

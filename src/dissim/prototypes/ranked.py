@@ -18,7 +18,7 @@ from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
 
 LIST_LENGTH = 64
 PROBES = 8
-BASES = 16
+FEW_BASES, BASES = 5, 16
 PROJECTED = 32
 
 
@@ -36,6 +36,8 @@ class RankedSearch:
     ) -> None:
         upper = np.full_like(lower, np.inf) if upper is None else upper
         self.name, self._fallback = name, fallback
+        # Among many duplicates, a list of bounds is all zeros and settles nothing.
+        self.blind_share = np.mean(lower[:, -1] <= 0)
         self._arguments = (labels, lists, lower, upper, lower == upper)
 
     def classify(self, parts: list[np.ndarray]) -> np.ndarray:
@@ -70,19 +72,27 @@ def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> Ra
         # Images and strings are measured far faster in tiles than singly; a matrix is only read.
         elif measure.takes in ("vectors", "anything") and measure is not MATRIX:
             search = _rank_by_estimator(distances, labels, blocks)
-    return search or rank_by_distance(distances, labels, blocks)
+    if search is None or search.blind_share > 0.01:
+        return rank_by_distance(distances, labels, blocks)
+    return search
 
 
 def _rank_by_estimator(
     distances: Distances, labels: np.ndarray, blocks: int
 ) -> RankedSearch | None:
     """Lists by g1, which is the Chebyshev distance between rows of the base prototypes' table."""
-    bases, length = choose_bases(distances, labels, BASES), _list_length(distances, blocks)
-    if _rivals(distances, bases.table, np.inf, 2 * blocks) > length:
+    length = _list_length(distances, blocks)
+    for count, most_rivals in (FEW_BASES, length / 6), (BASES, length):
+        bases = choose_bases(distances, labels, count)
+        rivals = _rivals(distances, bases.table, np.inf, 2 * blocks)
+        if rivals <= most_rivals:
+            break
+    else:
         return None
     from scipy.spatial import KDTree
 
     # One more is asked for, as an object finds itself. It is never in the next block.
+    length = min(length, int(6 * rivals))
     tree, workers = KDTree(bases.table, balanced_tree=False), thread_count(distances.n_jobs)
     found = tree.query(bases.table[tree.indices], length + 1, p=np.inf, workers=workers)
     gaps, lists = (each[np.argsort(tree.indices)] for each in found)
@@ -111,7 +121,7 @@ def _list_length(distances: Distances, blocks: int) -> int:
 def _lowered(gaps: np.ndarray, points: np.ndarray, norm: float) -> np.ndarray:
     """Distances from `points`, a row for each, less what rounding may have added to them."""
     sizes = np.linalg.norm(points, norm, axis=1, keepdims=True)
-    return gaps - ROUNDING * (2 * sizes + gaps) - np.finfo(float).tiny
+    return gaps * (1 - ROUNDING) - (2 * ROUNDING * sizes + np.finfo(float).tiny)
 
 
 def _rivals(distances: Distances, points: np.ndarray, norm: float, rank: int) -> float:
@@ -148,7 +158,7 @@ def _walk(
         careful, unsure = False, False
         best, nearest, leader, place = np.inf, -1, -1, 0
         while place < lists.shape[1]:
-            y = np.int64(lists[x, place])
+            y = int(lists[x, place])
             if leader >= 0 and not precedes(lower[x, place], y, best, nearest):
                 break
             if block_of[y] == wanted:

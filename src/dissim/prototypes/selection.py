@@ -27,11 +27,13 @@ def k_centres(distances: Distances, count: int, generator: np.random.Generator) 
     member is least far, until none moves.
     """
     centres, matrix = farthest_first(distances, count, generator), distances.matrix()
+    radii = np.empty(len(matrix))
     # Equal radii, or a diagonal that is not zero, could make the centres go round for ever.
     for _ in range(100):
         cluster = matrix[:, centres].argmin(axis=1)
         cluster[centres] = np.arange(count)
-        radii = matrix.max(axis=0, where=cluster[:, None] == cluster, initial=-np.inf)
+        for members in np.split(np.argsort(cluster), np.cumsum(np.bincount(cluster))[:-1]):
+            radii[members] = matrix[members[:, None], members].max(axis=0)
         order = np.lexsort((radii, cluster))
         central = order[np.searchsorted(cluster[order], np.arange(count))]
         moves = radii[central] < radii[centres]
@@ -46,7 +48,7 @@ def k_medoids(distances: Distances, count: int, generator: np.random.Generator) 
     import kmedoids
 
     matrix = distances.matrix()
-    if not distances.measure.symmetric:
+    if not distances.symmetric:
         matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, min(0, matrix.min()))
     start = generator.choice(len(matrix), count, replace=False)
