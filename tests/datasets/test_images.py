@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import struct
 import subprocess
@@ -11,14 +12,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy.io import savemat
 
 from dissim import InputError, load, load_builtin
 from dissim.datasets import limits
 from dissim.datasets.fingerprint import fingerprint
-from dissim.datasets.image_files import _plain_png
 from dissim.datasets.ink import to_ink
+from dissim.datasets.png import decode_pngs, parse_png
 from dissim.datasets.sources import RESULTS_MARK
 
 INK = np.zeros((24, 17), np.uint8)
@@ -133,9 +134,41 @@ def test_exif_orientation(tmp_path, suffix, orientation, turns):
 def test_tight_crops_are_judged_by_their_shape_either_way_round():
     for image in load_builtin("digits", per_class=40).objects:
         crop = image[image.any(axis=1)][:, image.any(axis=0)]
-        inks, dark = to_ink([crop, 255 - crop])
-        assert dark == [False, True]
+        inks, votes = to_ink([crop, 255 - crop], "mixed")
+        assert votes[0] == -votes[1] < 0
         assert np.array_equal(inks, [crop, crop])
+
+
+def bold_shapes():
+    """Tight crops: a block L, U, i and bar, which mislead, and discs, which do not."""
+    corner, notched, dotted, bar = np.full((4, 20, 12), 255, np.uint8)
+    corner[:14, 5:] = notched[:12, 4:8] = dotted[4:6] = 0
+    discs = [Image.new("L", (side, 30)) for side in range(20, 40)]
+    for disc in discs:
+        ImageDraw.Draw(disc).ellipse((0, 0, disc.width - 1, 29), 255)
+    return [corner, notched, dotted, bar, *map(np.asarray, discs)]
+
+
+@pytest.mark.parametrize(("flip", "ink"), [(0, "mostly_light"), (255, "mostly_dark")])
+def test_unclear_images_follow_the_majority_and_clear_ones_do_not(tmp_path, flip, ink):
+    shapes = bold_shapes()
+    paths = [saved(tmp_path / f"{k:02d}.png", shape ^ flip) for k, shape in enumerate(shapes)]
+    paths.append(saved(tmp_path / "other way.png", ~INK ^ flip))
+    data = load(tmp_path, labelled=False)
+    assert json.loads(json.dumps(data.reading)) == {"kind": "images", "ink": ink, "max_side": 512}
+    for path, image, expected in zip(paths, data.objects, [*shapes, INK], strict=True):
+        assert np.array_equal(image, expected)
+        assert np.array_equal(read(path, **data.reading), expected)
+    assert not any(map(np.array_equal, map(read, paths[:4]), shapes))
+
+
+def test_without_a_majority_each_image_is_judged_alone(tmp_path):
+    discs = bold_shapes()[4:]
+    for k, disc in enumerate(discs):
+        saved(tmp_path / f"{k:02d}.png", ~disc if k % 2 else disc)
+    data = load(tmp_path, labelled=False)
+    assert data.reading["ink"] == "mixed"
+    assert all(map(np.array_equal, data.objects, discs))
 
 
 def test_ink_is_reported_overridden_and_the_same_alone(folder):
@@ -151,10 +184,10 @@ def test_ink_is_reported_overridden_and_the_same_alone(folder):
 def test_the_grain_of_paper_is_taken_away():
     grain = np.random.default_rng(0).integers(195, 206, INK.shape)
     page = np.where(INK, 60, grain).astype(np.uint8)
-    [image], _ = to_ink([page])
+    [image], _ = to_ink([page], "mixed")
     assert np.array_equal(image == 255, INK > 0)
     assert np.mean(image[INK == 0] == 0) > 0.4
-    assert np.array_equal(to_ink([INK.T, 255 - page])[0][1], image)
+    assert np.array_equal(to_ink([INK.T, 255 - page], "mixed")[0][1], image)
 
 
 @pytest.mark.parametrize("tone", [0, 200, 255])
@@ -173,11 +206,18 @@ def test_a_large_image_is_reduced_and_keeps_thin_strokes(tmp_path, suffix):
     assert "reduced to 300" in data.notes[1]
 
 
-@given(st.sampled_from(["1", "L", "RGB"]), st.integers(1, 300), st.integers(0, 10**6))
-def test_the_short_way_through_a_png_agrees_with_pillow(mode, width, seed):
-    pixels = np.random.default_rng(seed).integers(0, 256, (90, width, 3), np.uint8)
-    Image.fromarray(pixels).convert(mode).save(file := io.BytesIO(), "PNG", dpi=(72, 72))
-    assert np.array_equal(_plain_png(file.getvalue()), Image.open(file).convert("L"))
+@given(
+    st.lists(st.tuples(st.sampled_from(["1", "L", "RGB"]), st.sampled_from([1, 8, 13, 300]))),
+    st.integers(0, 10**6),
+)
+def test_the_short_way_through_pngs_agrees_with_pillow(forms, seed):
+    generator, files = np.random.default_rng(seed), [io.BytesIO() for _ in forms]
+    for (mode, width), file in zip(forms, files, strict=True):
+        pixels = generator.integers(0, 256, (generator.integers(1, 40), width, 3), np.uint8)
+        Image.fromarray(pixels).convert(mode).save(file, "PNG", dpi=(72, 72))
+    greys = decode_pngs([parse_png(file.getvalue()) for file in files])
+    for grey, file in zip(greys, files, strict=True):
+        assert np.array_equal(grey, Image.open(file).convert("L"))
 
 
 @pytest.mark.parametrize("n_jobs", [1, 3])

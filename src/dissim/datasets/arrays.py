@@ -10,7 +10,7 @@ import numpy as np
 from dissim.base.errors import InputError
 from dissim.datasets.limits import check_bytes
 from dissim.datasets.matlab import from_prtools, read_mat
-from dissim.datasets.options import Options
+from dissim.datasets.options import Options, option
 from dissim.datasets.parts import Part
 from dissim.datasets.sources import Entry, printable, reading
 
@@ -61,9 +61,13 @@ def array_parts(entry: Entry, options: Options) -> list[Part]:
         if options.labelled and "labels" in roles and not parts:
             part.notes.append(f"In {entry.stem}: labels from variable {roles['labels']!r}.")
         _set_objects(part, value, options)
+        if part.kind == "numbers" and roles.get("columns", "").lower() == "prototypes":
+            part.kind = "matrices"
         parts.append(part)
     if len({(part.kind, np.shape(part.objects[0]), len(part.objects)) for part in parts}) > 1:
-        raise InputError(f"{entry} holds {', '.join(data)}, which differ: choose with variables")
+        raise InputError(
+            f"{entry} holds {', '.join(data)}, which differ: choose with {option('variables')}"
+        )
     return parts
 
 
@@ -84,7 +88,7 @@ def array_labels(entry: Entry, options: Options) -> Part:
 def _variables(entry: Entry) -> dict[str, Any]:
     if entry.form == "idx":
         with reading(entry, "IDX"):
-            return {entry.stem: _read_idx(entry)}
+            return {entry.stem: read_idx(entry)}
     if entry.name.lower().endswith(".mat"):
         with reading(entry, "a MATLAB file"):
             variables = read_mat(entry)
@@ -110,7 +114,8 @@ def _variables(entry: Entry) -> dict[str, Any]:
             ) from None
 
 
-def _read_idx(entry: Entry) -> np.ndarray:
+def read_idx(entry: Entry) -> np.ndarray:
+    """The array in an IDX file, plain or gzipped."""
     with entry.open() as raw:
         file: Any = gzip.open(raw) if entry.name.lower().endswith(".gz") else raw  # noqa: SIM115
         zeros, code, axes = struct.unpack(">HBB", file.read(4))

@@ -6,7 +6,7 @@ import re
 from dissim.base.errors import InputError
 from dissim.datasets.layout import NUMBER, ROLES, Table, header_key
 from dissim.datasets.numerals import read_numbers
-from dissim.datasets.options import Options
+from dissim.datasets.options import Options, option
 from dissim.datasets.parts import Part, check_unique, numbered
 from dissim.datasets.sources import Entry, form_of
 from dissim.datasets.tables import read_tables
@@ -55,14 +55,12 @@ def _titled(table: Table, options: Options) -> tuple[dict[str, int], list[int], 
         if role == "label" and role not in roles and found[1:] and options.labelled:
             raise InputError(
                 f"{table.where} has labels in {' and '.join(map(table.column, found))}: "
-                "choose one with label_column"
+                f"choose one with {option('label_column')}"
             )
         free = [column for column in free if column not in found]
-        if (
-            found
-            and role not in roles
-            and (role == "name" or not getattr(options, f"{role}_column"))
-        ):
+        # New objects may come under the usual title, whatever it was in training.
+        missed = role != "name" and options.labelled and getattr(options, f"{role}_column")
+        if found and role not in roles and not missed:
             roles[role] = found.pop(0)
         spare += found
     return roles, free, spare
@@ -89,7 +87,9 @@ def _labels_part(table: Table, options: Options) -> Part:
     if "label" not in roles and len(free) == 1:
         roles["label"] = free[0]
     if "label" not in roles and "group" not in roles:
-        raise InputError(f"{table.where} has no column 'label': name one with label_column")
+        raise InputError(
+            f"{table.where} has no column 'label': name one with {option('label_column')}"
+        )
     labels, groups = _filled(table, roles.get("label")), _filled(table, roles.get("group"))
     names = _filled(table, name)
     if names and form_of(names[0]) == "image":
@@ -137,6 +137,8 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
     if kind == "images":
         part.kind, part.names = "files", _file_names(part.objects)
         part.objects = [entry.beside(name) for name in part.names]
+    titles = {f"{role}_column": table.header[column] for role, column in roles.items()}
+    part.reading = {key: title for key, title in titles.items() if title}
     uses = [f"{role}s from {table.column(column)}" for role, column in roles.items()]
     uses += [f"{table.column(j)} is not used" for j in spare if j not in roles.values()]
     uses += [f"line {line} is not part of the table" for line in table.remarks[:5]]
@@ -169,8 +171,8 @@ def _kind(
     elif files or header_key(table.header[column]) in ROLES["object"][:4]:
         return "numbers"
     raise InputError(
-        f"{table.where} has both {listed}, in {table.column(column)}, and numbers: set kind to "
-        f"{listed}, vectors or matrices"
+        f"{table.where} has both {listed}, in {table.column(column)}, and numbers: set "
+        f"{option('kind')} to {listed}, vectors or matrices"
     )
 
 
@@ -198,7 +200,7 @@ def _place_objects(
     if len(candidates) != 1:
         raise InputError(
             f"It is unclear which column of {table.where} holds {options.kind or 'the objects'}: "
-            "give it the header 'file' or 'string', or name it with object_column"
+            f"give it the header 'file' or 'string', or name it with {option('object_column')}"
         )
     roles["object"] = candidates[0]
     rest = [column for column in free if column != candidates[0]]
@@ -217,7 +219,8 @@ def _place_words(
         if column > 0 and all(map(QUANTITY.fullmatch, texts := table.texts(column))):
             raise InputError(
                 f"{table.cell(0, column)} holds {texts[0]!r}, which is not a number: take away "
-                "the unit, or name the column in label_column or ignore_columns"
+                f"the unit, or name the column in {option('label_column')} or "
+                f"{option('ignore_columns')}"
             )
     distinct = [j for j in words if len(set(table.texts(j))) == len(table.rows)]
     if "name" not in roles and distinct:

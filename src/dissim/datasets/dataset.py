@@ -34,6 +34,8 @@ class Dataset:
         What the reader decided, such as what it took for ink, as sentences for the report.
     checksums : dict
         SHA-256 of what was read, by the name of the file or folder.
+    reading : dict
+        The options with which `dissim.load` reads new objects as it read these.
     """
 
     kind: Kind
@@ -45,6 +47,7 @@ class Dataset:
     columns: np.ndarray | None = None
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = field(default_factory=dict)
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -22,7 +22,7 @@ from dissim.datasets.sources import (
 from dissim.datasets.tables import is_workbook, read_tables
 
 CONTENT_BYTES = 256_000_000
-IMAGE_SUFFIX = re.compile(rf"\.({SUFFIXES['image'].replace(' ', '|')})\b".encode(), re.IGNORECASE)
+IMAGE_SUFFIX = re.compile(rf"\.({SUFFIXES['image'].replace(' ', '|')})\b", re.IGNORECASE)
 
 
 def fingerprint(paths: Paths, **options: Any) -> str:
@@ -58,8 +58,7 @@ def _listed_images(entry: Entry, options: Options) -> list[Entry]:
         return []
     if not is_workbook(entry):
         with reading(entry), entry.open() as file:
-            # Dropping the zero bytes lets the search see through UTF-16.
-            if not IMAGE_SUFFIX.search(file.read(1 << 16).replace(b"\0", b"")):
+            if not IMAGE_SUFFIX.search(file.read(1 << 16).decode(options.encoding, "ignore")):
                 return []
     images = []
     with suppress(InputError):  # `load` explains what is wrong with the table

@@ -1,30 +1,25 @@
 """From image files and arrays of pixels to images of ink."""
 
 import io
-import struct
 import threading
 import warnings
-import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
-from dissim.datasets.ink import to_ink
-from dissim.datasets.options import Options
+from dissim.datasets.ink import is_dark, majority, to_ink
+from dissim.datasets.options import Options, option
+from dissim.datasets.png import Png, decode_pngs, parse_png
 from dissim.datasets.sources import Entry, reading
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
-PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-# By bit depth, colour type, compression, filtering and interlacing.
-PNG_MODES = {b"\1\0\0\0\0": "1", b"\10\0\0\0\0": "L", b"\10\2\0\0\0": "RGB"}
-PNG_IDLE_CHUNKS = {b"IHDR", b"pHYs", b"sRGB", b"gAMA", b"cHRM", b"tIME", b"bKGD", b"sBIT"}
 BLOCK_PIXELS = 1 << 20
 # Images this large are decoded one at a time, so that memory does not grow with the cores.
 LARGE_PIXELS = 1 << 24
@@ -32,146 +27,148 @@ LARGE_PIXELS = 1 << 24
 THREADED_PIXELS = 6000
 _large = threading.Lock()
 
-# The ink of an image, the tone that was taken for it, and whether the image was reduced.
-Result = tuple[np.ndarray, str, bool]
+# Grey pixels, and whether they are a drawing's opacity, which is ink whatever the options say.
+Grey = tuple[np.ndarray, bool]
+# The ink of an image, its vote, whether it came from opacity, and whether it was reduced.
+Result = tuple[np.ndarray, float, bool, bool]
 
 
-def read_images(
-    entries: Sequence[Entry], options: Options, n_jobs: int | None
-) -> tuple[list[np.ndarray], list[str]]:
-    """Return the ink of each file, and notes on what was decided."""
+class Inked(NamedTuple):
+    """Images, the value of `ink` that reads others like them, and notes on what was decided."""
+
+    images: list[np.ndarray]
+    ink: str
+    notes: list[str]
+
+
+def read_images(entries: Sequence[Entry], options: Options, n_jobs: int | None) -> Inked:
+    """Return the ink of each file."""
+
+    def convert(rows: Sequence[int], ink: str) -> list[Result]:
+        try:
+            return _read_files([entries[row] for row in rows], ink, options.max_side)
+        except Exception:
+            # Files are decoded together, so they are tried singly for the one to blame.
+            for row in rows:
+                with reading(entries[row], "an image"):
+                    _read_files([entries[row]], ink, options.max_side)
+            raise
+
     with warnings.catch_warnings():
         # Pillow warns of sizes that are refused here, and of metadata that is not used.
         warnings.filterwarnings("ignore", module=r"PIL\.")
-        names = [entry.name for entry in entries]
-        return _convert(lambda part: _read_block(entries[part], options), names, options, n_jobs)
+        return _settle(convert, [entry.name for entry in entries], options, n_jobs)
 
 
 def images_from_arrays(
     arrays: Any, names: Sequence[str], where: str, options: Options, n_jobs: int | None
-) -> tuple[list[np.ndarray], list[str]]:
-    """The same for arrays of pixels, grey or with a last axis of colours."""
+) -> Inked:
+    """The same for arrays of pixels, grey or with an axis of colours."""
 
-    def convert(part: slice) -> list[Result]:
-        greys = []
-        for name, pixels in zip(names[part], arrays[part], strict=True):
-            what = f"Image {name} of {where}"
-            if pixels.ndim == 3 and pixels.shape[0] in (1, 3) and pixels.shape[2] > 4:
-                pixels = np.moveaxis(pixels, 0, 2)
-            if pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4):
-                pixels = pixels[..., 0] if pixels.shape[2] == 1 else _from_colours(pixels)
-            if pixels.ndim != 2 or not pixels.size or pixels.dtype.kind not in "biuf":
-                raise InputError(f"{what} is no image: it is {pixels.dtype} of {pixels.shape}")
-            _check_pixels(what, *pixels.shape[::-1])
-            greys.append((_finite(what, pixels), options.ink))
-        return _finish(greys, options)
+    def convert(rows: Sequence[int], ink: str) -> list[Result]:
+        greys = [_from_array(arrays[row], f"Image {names[row]} of {where}") for row in rows]
+        return _finish(greys, ink, options.max_side)
 
-    return _convert(convert, names, options, n_jobs)
+    return _settle(convert, names, options, n_jobs)
 
 
-def _convert(
-    convert: Callable[[slice], list[Result]],
+def _settle(
+    convert: Callable[[Sequence[int], str], list[Result]],
     names: Sequence[str],
     options: Options,
     n_jobs: int | None,
-) -> tuple[list[np.ndarray], list[str]]:
-    held: list[int] = []
+) -> Inked:
+    """Convert all images, and again those that the majority overrules."""
+    ink = "mixed" if options.ink == "auto" else options.ink
+    results = _in_blocks(convert, range(len(names)), ink, n_jobs)
+    images, *facts = map(list, zip(*results, strict=True))
+    votes, opaque, reduced = map(np.array, facts)
+    if options.ink == "auto" and (ink := majority(votes)) != "mixed":
+        overruled = (votes == 0) | (is_dark(votes, ink) != is_dark(votes, "mixed"))
+        if rows := np.flatnonzero(overruled & ~opaque).tolist():
+            for row, result in zip(rows, _in_blocks(convert, rows, ink, n_jobs), strict=True):
+                images[row] = result[0]
 
-    def run(part: slice) -> list[Result]:
-        results = convert(part)
-        held.append(sum(image.size for image, _, _ in results))
-        if sum(held) > limits.UNPACKED_BYTES:
-            raise InputError(
-                f"The images take over {limits.UNPACKED_BYTES / 1e9:g} GB in memory, which is the "
-                f"limit: lower max_side from {options.max_side}"
-            )
-        return results
-
-    size = min(256, 1 + len(names) // 32)
-    first, *parts = (slice(start, start + size) for start in range(0, len(names), size))
-    results = run(first)
-    if parts:
-        from dissim.base.threads import thread_map
-
-        n_jobs = n_jobs if held[0] >= THREADED_PIXELS * size else 1
-        results += [item for part in thread_map(run, parts, n_jobs, "Reading") for item in part]
-    images, tones, reduced = map(list, zip(*results, strict=True))
+    tones = np.where(opaque, "opaque", np.where(is_dark(votes, ink), "dark", "light")).tolist()
     counts = Counter(tones).most_common()
     shares = [
         f"the {tone} pixels of {count:,} (such as {names[tones.index(tone)]})"
         for tone, count in counts
     ]
     taken = "; ".join(shares) if counts[1:] else f"the {counts[0][0]} pixels of every image"
-    advice = " If that is wrong, set ink to dark or light." if options.ink == "auto" else ""
-    notes = [f"Taken for ink: {taken}.{advice}"]
-    if any(reduced):
-        notes.append(f"Images reduced to {options.max_side} pixels a side: {sum(reduced):,}.")
-    return images, notes
+    advice = f" If that is wrong, set {option('ink')} to dark or light."
+    notes = [f"Taken for ink: {taken}.{advice if options.ink == 'auto' else ''}"]
+    if reduced.any():
+        notes.append(f"Images reduced to {options.max_side} pixels a side: {reduced.sum():,}.")
+    return Inked(images, ink, notes)
 
 
-def _read_block(entries: Sequence[Entry], options: Options) -> list[Result]:
+def _in_blocks(
+    convert: Callable[[Sequence[int], str], list[Result]],
+    rows: Sequence[int],
+    ink: str,
+    n_jobs: int | None,
+) -> list[Result]:
+    held: list[int] = []
+
+    def run(block: Sequence[int]) -> list[Result]:
+        results = convert(block, ink)
+        held.append(sum(result[0].size for result in results))
+        if sum(held) > limits.UNPACKED_BYTES:
+            raise InputError(
+                f"The images take over {limits.UNPACKED_BYTES / 1e9:g} GB in memory, which is the "
+                f"limit: lower {option('max_side')}"
+            )
+        return results
+
+    # The first few tell whether the images are small.
+    few = min(8, 1 + len(rows) // 32)
+    results, rest = run(rows[:few]), rows[few:]
+    small = held[0] < THREADED_PIXELS * few
+    size = 512 if small else min(64, 1 + len(rest) // 32)
+    if blocks := [rest[start : start + size] for start in range(0, len(rest), size)]:
+        from dissim.base.threads import thread_map
+
+        for block in thread_map(run, blocks, 1 if small else n_jobs, "Reading"):
+            results += block
+    return results
+
+
+def _read_files(entries: Sequence[Entry], ink: str, max_side: int) -> list[Result]:
     results: list[Result] = []
-    waiting: list[tuple[np.ndarray, str]] = []
+    waiting: list[Png | Grey] = []
     pixels = 0
+
+    def finish() -> None:
+        decoded = iter(decode_pngs([item for item in waiting if isinstance(item, Png)]))
+        greys = [(next(decoded), False) if isinstance(item, Png) else item for item in waiting]
+        results.extend(_finish(greys, ink, max_side))
+        waiting.clear()
+
     for entry in entries:
-        try:
-            content = entry.read()
-            if (grey := _plain_png(content)) is not None:
-                waiting.append((grey, options.ink))
-                pixels += grey.size
-            else:
-                image = _open(entry, content, options.max_side)
-                pixels += image.width * image.height
-                if image.width * image.height > LARGE_PIXELS:
-                    with _large:
-                        results += _finish([*waiting, _decode(entry, image, options)], options)
-                    waiting = []
-                else:
-                    waiting.append(_decode(entry, image, options))
-        except Exception:
-            # Entered only on failure, since it costs as much as reading a small file.
-            with reading(entry, "an image"):
-                raise
+        content = entry.read()
+        image = parse_png(content) or _open(entry, content, max_side)
+        pixels += (size := image.width * image.height)
+        if isinstance(image, Png):
+            waiting.append(image)
+        elif size <= LARGE_PIXELS:
+            waiting.append(_decode(entry, image, ink))
+        else:
+            with _large:
+                waiting.append(_decode(entry, image, ink))
+                finish()
         if pixels > BLOCK_PIXELS:
-            results += _finish(waiting, options)
-            waiting, pixels = [], 0
-    return results + _finish(waiting, options)
+            finish()
+            pixels = 0
+    finish()
+    return results
 
 
-def _decode(entry: Entry, image: Image.Image, options: Options) -> tuple[np.ndarray, str]:
+def _decode(entry: Entry, image: Image.Image, ink: str) -> Grey:
     with closing(image):
         ImageOps.exif_transpose(image, in_place=True)
-        grey, ink = _grey(image, options.ink)
-    return _finite(entry, grey), ink
-
-
-def _plain_png(content: bytes) -> np.ndarray | None:
-    """Decode a small PNG that has nothing but pixels, or return None.
-
-    For such files, `Image.open` takes as long as decoding, and holds the GIL.
-    """
-    mode = PNG_MODES.get(content[24:29])
-    if not mode or not content.startswith(PNG_START):
-        return None
-    width, height = struct.unpack_from(">II", content, 16)
-    if not 0 < width * height <= BLOCK_PIXELS:
-        return None
-    position, stream = 8, []
-    while position + 12 <= len(content):
-        length, kind = struct.unpack_from(">I4s", content, position)
-        end = position + 8 + length
-        if zlib.crc32(content[position + 4 : end]).to_bytes(4) != content[end : end + 4]:
-            raise ValueError("it is cut short or damaged")
-        if kind == b"IDAT":
-            stream.append(content[position + 8 : end])
-        elif kind == b"IEND":
-            image = Image.frombytes(mode, (width, height), b"".join(stream), "zip", mode)
-            pixels = (image if mode == "L" else image.convert("L")).tobytes()
-            return np.ndarray((height, width), np.uint8, pixels)
-        elif kind not in PNG_IDLE_CHUNKS:
-            break
-        position = end + 4
-    return None
+        grey, opaque = _grey(image, ink)
+    return _finite(entry, grey), opaque
 
 
 def _open(entry: Entry, content: bytes, max_side: int) -> Image.Image:
@@ -200,32 +197,41 @@ def _finite(what: object, pixels: np.ndarray) -> np.ndarray:
     return pixels
 
 
-def _from_colours(pixels: np.ndarray) -> np.ndarray:
+def _from_array(pixels: np.ndarray, what: str) -> Grey:
+    if pixels.ndim == 3 and pixels.shape[0] in (1, 3) and pixels.shape[2] > 4:
+        pixels = np.moveaxis(pixels, 0, 2)
+    if pixels.shape[2:] == (1,):
+        pixels = pixels[..., 0]
+    shaped = pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))
+    if not (shaped and pixels.size and pixels.dtype.kind in "biuf"):
+        raise InputError(f"{what} is no image: it is {pixels.dtype} of {pixels.shape}")
+    _check_pixels(what, pixels.shape[1], pixels.shape[0])
+    if _finite(what, pixels).ndim == 2:
+        return pixels, False
     if pixels.dtype != np.uint8:
         pixels = np.rint(pixels * (255 / (pixels.max() or 1))).clip(0, 255).astype(np.uint8)
-    return _grey(Image.fromarray(pixels), "auto")[0]
+    return _grey(Image.fromarray(pixels), "mixed")
 
 
-def _grey(image: Image.Image, ink: str) -> tuple[np.ndarray, str]:
-    """Return grey pixels, and which of their tones is ink."""
+def _grey(image: Image.Image, ink: str) -> Grey:
     if image.mode[0] in "IF":
-        return np.asarray(image), ink
+        return np.asarray(image), False
     if not image.has_transparency_data:
-        return np.asarray(image if image.mode == "L" else image.convert("L")), ink
+        return np.asarray(image if image.mode == "L" else image.convert("L")), False
     both = image.convert("LA")
     grey, alpha = np.asarray(both.getchannel("L")), np.asarray(both.getchannel("A"))
     if alpha.min() == alpha.max():
-        return grey, ink
+        return grey, False
     opaque = alpha > alpha.max() // 2
     if np.ptp(grey[opaque]) < 32:
-        return alpha, "opaque"
+        return alpha, True
     # Ink and paper are both there: lay them on more of that paper, or on white as viewers do.
     edges = (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1])
     paper = np.concatenate([grey[edge][opaque[edge]] for edge in edges])
     tone = int(np.median(paper)) if len(paper) > sum(grey.shape) else 255 * (ink != "light")
     backdrop = Image.new("L", image.size, tone)
     backdrop.paste(both, mask=both)
-    return np.asarray(backdrop), ink
+    return np.asarray(backdrop), False
 
 
 def _fitted(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
@@ -233,18 +239,16 @@ def _fitted(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def _finish(greys: list[tuple[np.ndarray, str]], options: Options) -> list[Result]:
+def _finish(greys: list[Grey], ink: str, max_side: int) -> list[Result]:
     """Find the ink of several images together, and reduce those that are too large."""
     results = []
-    for (_, ink), run in groupby(greys, lambda item: (item[0].dtype, item[1])):
-        inks = to_ink([grey for grey, _ in run], "light" if ink == "opaque" else ink)
-        for image, dark in zip(*inks, strict=True):
-            if reduced := max(image.shape) > options.max_side:
-                size = _fitted(image.shape[::-1], options.max_side)
+    for (_, opaque), run in groupby(greys, lambda item: (item[0].dtype, item[1])):
+        images, votes = to_ink([grey for grey, _ in run], "light" if opaque else ink)
+        for image, vote in zip(images, votes.tolist(), strict=True):
+            if reduced := max(image.shape) > max_side:
+                size = _fitted(image.shape[::-1], max_side)
                 small = Image.fromarray(image).resize(size, Image.Resampling.BOX)
                 # Thin strokes fade when averaged, so the contrast is stretched again.
                 image = to_ink([np.asarray(small)], "light")[0][0]
-            results.append(
-                (image, ink if ink == "opaque" else "dark" if dark else "light", reduced)
-            )
+            results.append((image, vote, opaque, reduced))
     return results

@@ -1,34 +1,51 @@
-"""Deciding what is ink, from each image alone, so that its company never changes the answer."""
+"""Deciding which tone of an image is ink, and turning that tone into 255.
+
+Each image votes: above 0 for dark ink, below 0 for light. A vote of ±1 is clear, and stands in
+any company. Smaller ones give way to the majority of the data set.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-# A border's vote runs from -1, all dark, to 1. Below this size, the shape has a say too.
-CLEAR_VOTE = 0.7
+MAJORITY = 0.75
 
 
-def to_ink(greys: Sequence[np.ndarray], ink: str = "auto") -> tuple[list[np.ndarray], list[bool]]:
+def majority(votes: np.ndarray) -> str:
+    """The value of `ink` that suits a data set whose images voted so."""
+    if abs(votes.sum()) <= (2 * MAJORITY - 1) * abs(votes).sum():
+        return "mixed"
+    return "mostly_dark" if votes.sum() > 0 else "mostly_light"
+
+
+def is_dark(votes: np.ndarray, ink: str) -> np.ndarray:
+    """Whether each image's ink is its dark tone."""
+    if ink == "mixed":
+        return votes >= 0
+    return np.where(abs(votes) == 1, votes > 0, ink.endswith("dark"))
+
+
+def to_ink(greys: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], np.ndarray]:
     """Turn grey images into ink, with background 0 and the fullest ink 255.
 
     Parameters
     ----------
     greys : sequence of 2-D arrays of finite numbers, of one type and any sizes
-    ink : {"auto", "dark", "light"}
+    ink : {"dark", "light", "mostly_dark", "mostly_light", "mixed"}
 
     Returns
     -------
     images : list of uint8 arrays
-    dark : list of bool
-        Whether the dark tone was taken for ink.
+    votes : (n,) array
+        0 for an image of one tone, and for all if `ink` is "dark" or "light".
     """
     # The images lie end to end, since on small ones each call to NumPy costs more than its work.
     pixels = np.concatenate(greys, axis=None)
-    shapes = np.array([grey.shape for grey in greys])
-    sizes, rims = shapes.prod(axis=1), 2 * shapes.sum(axis=1)
+    shapes = [grey.shape for grey in greys]
+    heights, widths = np.array(shapes).T
+    sizes, rims = heights * widths, 2 * (heights + widths)
     starts, rim_starts = np.cumsum(sizes) - sizes, np.cumsum(rims) - rims
-    exact = np.int16 if pixels.dtype == np.uint8 else np.float64
-    low = np.minimum.reduceat(pixels, starts).astype(exact)
+    low = np.minimum.reduceat(pixels, starts).astype(np.int16 if pixels.dtype == "u1" else float)
     span = np.maximum.reduceat(pixels, starts) - low
     sides = [side for grey in greys for side in (grey[0], grey[-1], grey[:, 0], grey[:, -1])]
     border, spans = np.concatenate(sides) - np.repeat(low, rims), np.repeat(span, rims)
@@ -36,35 +53,37 @@ def to_ink(greys: Sequence[np.ndarray], ink: str = "auto") -> tuple[list[np.ndar
     def total(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, rim_starts, dtype=np.int32)
 
-    dark = np.full(len(greys), ink == "dark")
-    if ink == "auto":
-        vote = total(np.sign(2 * border - spans).astype(np.int8)) / rims
-        for index in np.flatnonzero((abs(vote) < CLEAR_VOTE) & (span > 0)).tolist():
-            vote[index] += _shape_vote(greys[index] > float(low[index] + span[index] / 2))
-        dark = vote >= 0
+    votes = np.zeros(len(greys))
+    if ink not in ("dark", "light"):
+        votes = total(np.sign(2 * border - spans).astype(np.int8)) / rims
+        middles = (low + span / 2).astype(pixels.dtype if pixels.dtype.kind == "u" else float)
+        for index in np.flatnonzero((abs(votes) < 1) & (span > 0)).tolist():
+            votes[index] = _vote(greys[index] > middles[index], votes.item(index))
+    dark = is_dark(votes, ink)
     border = np.where(np.repeat(dark, rims), spans - border, border)
     paper = 2 * border < spans
     grainy = 2 * total(border == 0) < total(paper)
     ready = (span == 255) & ~grainy & (pixels.dtype == np.uint8)
 
-    images = []
-    for index, (start, size) in enumerate(zip(starts.tolist(), sizes.tolist(), strict=True)):
-        grey = pixels[start : start + size].reshape(greys[index].shape)
-        if ready[index]:
-            images.append(np.invert(grey, out=grey) if dark[index] else grey)
-        elif span[index] == 0:
-            # An image of one tone is blank, unless the user has named that tone as ink.
-            inked = ink != "auto" and (low[index] == 0) == dark[index]
-            images.append(np.full(grey.shape, 255 * inked, np.uint8))
+    images = [
+        pixels[start:end].reshape(shape)
+        for start, end, shape in zip(
+            starts.tolist(), (starts + sizes).tolist(), shapes, strict=True
+        )
+    ]
+    for index in np.flatnonzero(ready & dark).tolist():
+        np.invert(images[index], out=images[index])
+    for index in np.flatnonzero(~ready).tolist():
+        if span[index] == 0:
+            # A tight crop of a bar is all ink, but only its company or the user can tell.
+            inked = ink != "mixed" and (low[index] == 0) == dark[index]
+            images[index] = np.full(shapes[index], 255 * inked, np.uint8)
         else:
-            floor = 0.0
-            if grainy[index]:
-                rim = slice(rim_starts[index], rim_starts[index] + rims[index])
-                floor = float(np.median(border[rim][paper[rim]]))
-            images.append(
-                _stretched(grey, float(low[index]), float(span[index]), floor, dark[index])
-            )
-    return images, dark.tolist()
+            rim = slice(rim_starts[index], rim_starts[index] + rims[index])
+            floor = float(np.median(border[rim][paper[rim]])) if grainy[index] else 0.0
+            tones = float(low[index]), float(span[index]), floor
+            images[index] = _stretched(images[index], *tones, dark[index])
+    return images, votes
 
 
 def _stretched(grey: np.ndarray, low: float, span: float, floor: float, dark: bool) -> np.ndarray:
@@ -77,18 +96,23 @@ def _stretched(grey: np.ndarray, low: float, span: float, floor: float, dark: bo
     return levels[grey] if by_table else levels
 
 
-def _shape_vote(light: np.ndarray) -> float:
-    """Evidence that light is the background, where a tight crop has put ink on the border.
+def _vote(light: np.ndarray, border: float) -> float:
+    """The vote of an image with both tones on its border, which is from -1, all dark, to 1.
 
-    The background tends to hold the corners and most of the area, and to be cut into pieces.
+    The background tends to hold the border and the corners, and ink to cut it into pieces.
     """
-    corners = sum(light.item(row, column) for row in (0, -1) for column in (0, -1)) / 4
-    pieces = max(-2, min(2, _euler_number(light) - _euler_number(~light)))
-    return corners + int(np.count_nonzero(light)) / light.size - 1 + 0.4 * pieces
-
-
-def _euler_number(mask: np.ndarray) -> int:
-    """Pieces less holes, as pixels less pairs of neighbours plus 2×2 blocks."""
-    down, across = mask[1:] & mask[:-1], mask[:, 1:] & mask[:, :-1]
-    count = np.count_nonzero
-    return int(count(mask) - count(down) - count(across) + count(down[:, 1:] & down[:, :-1]))
+    corners = (
+        light.item(0, 0) + light.item(0, -1) + light.item(-1, 0) + light.item(-1, -1)
+    ) / 2 - 1
+    # The light tone's Euler number less the dark one's, from the light pixels in 2×2 windows.
+    pairs = light[1:].view(np.uint8) + light[:-1].view(np.uint8)
+    windows = pairs[:, 1:] + pairs[:, :-1]
+    pieces = int(np.count_nonzero(windows == 1) - np.count_nonzero(windows == 3)) / 2 + corners
+    area = 2 * int(np.count_nonzero(light)) / light.size - 1
+    # With these weights, four corners that are cut off outvote the rest of the border.
+    vote = (border + corners / 4 + 0.375 * max(-2, min(2, pieces))) / 2
+    side = 1 if vote > 0 else -1
+    border, area, pieces = side * border, side * area, side * pieces
+    # One piece more is never clear: the gap in a cropped i looks the same as a stroke.
+    cut_up, grazing = pieces >= 2 and border >= 0, pieces == 0 and border > area >= 0.7
+    return side if cut_up or grazing else vote

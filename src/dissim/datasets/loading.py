@@ -10,8 +10,14 @@ from dissim.base.errors import InputError
 from dissim.datasets.arrays import array_labels, array_parts
 from dissim.datasets.columns import table_labels, table_parts
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.matrices import check_finite, default_names, join_matrices, looks_like_matrix
-from dissim.datasets.options import Options, parse_options
+from dissim.datasets.matrices import (
+    check_finite,
+    default_names,
+    join_matrices,
+    looks_like_matrix,
+    word_for_distances,
+)
+from dissim.datasets.options import KEPT, Options, option, parse_options
 from dissim.datasets.parts import Part, add_labels, check_unique, numbered
 from dissim.datasets.sources import (
     Entry,
@@ -42,7 +48,9 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         Inferred by default.
     labels : path, optional
         A file of labels, with optional names and groups.
-    ink : {"auto", "dark", "light"}
+    ink : {"auto", "dark", "light", "mostly_dark", "mostly_light", "mixed"}
+        The last three say what an image gets whose own polarity is unclear: dark ink, light ink,
+        or its own best guess. "auto" picks among them by the majority of the images.
     max_side : int, default 512
         Images with a longer side are reduced to this.
     label_column, group_column, name_column, object_column : str, optional
@@ -54,6 +62,11 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         The variables or sheets to read. All that hold objects by default.
     symmetrise : bool, default False
         Average each square matrix with its transpose.
+
+    Returns
+    -------
+    Dataset
+        `load(new, labelled=False, **dataset.reading)` reads new objects in the same way.
 
     Raises
     ------
@@ -81,8 +94,12 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
     )
     kind: Any = part.kind
     names = np.array(part.names or numbered(len(part.objects)), dtype=str)
-    notes = tuple(part.notes)
-    return Dataset(kind, part.objects, labels, names, groups, matrices, columns, notes, checksums)
+    settled = vars(parsed) | part.reading | {"kind": kind}
+    settled["ignore_columns"] = list(parsed.ignore_columns)
+    unused = () if kind == "images" else ("ink", "max_side")
+    reading = {key: settled[key] for key in KEPT if settled[key] and key not in unused}
+    facts = matrices, columns, tuple(part.notes), checksums, reading
+    return Dataset(kind, part.objects, labels, names, groups, *facts)
 
 
 def _gather(sources: Sources, where: str, options: Options) -> tuple[Part, tuple[str, ...]]:
@@ -122,10 +139,12 @@ def _gather(sources: Sources, where: str, options: Options) -> tuple[Part, tuple
     elif kind == "vectors":
         part.objects = np.ascontiguousarray(part.objects, dtype=np.float64)
         check_finite(part)
-        if options.kind is None:
-            part.notes.append(
-                "The columns of numbers were taken for features. If "
-                "they are dissimilarities to prototypes, set kind to matrices."
+        if options.kind is None and part.objects.min() >= 0:
+            part.notes.insert(
+                0,
+                f"The {part.objects.shape[1]:,} columns of numbers were read as features, not as "
+                "dissimilarities: objects are compared by the distances between their rows. If "
+                f"they are dissimilarities to prototypes, set {option('kind', 'matrices')}.",
             )
     elif sources.images and options.labelled and part.labels is None:
         _label_by_folder(part)
@@ -149,10 +168,16 @@ def _kind(parts: list[Part], where: str, options: Options) -> str:
         return options.kind
     if any(part.kind == "matrices" or looks_like_matrix(part) for part in parts):
         return "matrices"
+    if word := next(filter(None, map(word_for_distances, parts)), None):
+        parts[0].notes.append(
+            f"The numbers were read as dissimilarities to prototypes, because of the name {word!r}."
+            f" If they are features, set {option('kind', 'vectors')}."
+        )
+        return "matrices"
     if parts[1:]:
         raise InputError(
             f"{where} holds several tables of numbers. If they are dissimilarities to prototypes, "
-            "set kind to matrices; if they are features, give one"
+            f"set {option('kind', 'matrices')}; if they are features, give one"
         )
     return "vectors"
 
@@ -170,6 +195,7 @@ def _concatenated(parts: list[Part], where: str) -> Part:
                 raise InputError(f"{lacking[0].where} has no {role}, unlike the other files")
         else:
             setattr(whole, role, [text for part in parts for text in getattr(part, role)])
+    whole.reading = parts[0].reading
     whole.notes = [note for part in parts for note in part.notes]
     return whole
 
@@ -201,25 +227,27 @@ def _label_by_folder(part: Part) -> None:
 def _check_labels(part: Part, options: Options) -> None:
     for role, found in (("label", part.labels), ("group", part.groups), ("name", part.names)):
         if found is None and (chosen := getattr(options, f"{role}_column")):
-            raise InputError(f"{part.where} has no column {chosen!r}, which {role}_column names")
+            named = option(f"{role}_column")
+            raise InputError(f"{part.where} has no column {chosen!r}, which {named} names")
     if part.labels is None:
         raise InputError(
             f"{part.where} has no labels: call their column or variable 'label', name it with "
-            "label_column, or give a file of them with labels"
+            f"{option('label_column')}, or give a file of them with {option('labels')}"
         )
-    advice = "" if part.kind == "files" else ": if that marks a group, name it in group_column"
-    check_unique(part.names, part.where, "objects", advice)
+    advice = f": if that marks a group, name its column in {option('group_column')}"
+    check_unique(part.names, part.where, "objects", "" if part.kind == "files" else advice)
 
 
 def _find_ink(part: Part, options: Options, n_jobs: int | None) -> None:
     from dissim.datasets.image_files import images_from_arrays, read_images
 
     if part.kind == "files":
-        part.objects, notes = read_images(part.objects, options, n_jobs)
+        inked = read_images(part.objects, options, n_jobs)
     else:
         names = part.names or numbered(len(part.objects))
-        part.objects, notes = images_from_arrays(part.objects, names, part.where, options, n_jobs)
-    part.kind, part.notes = "images", notes + part.notes
+        inked = images_from_arrays(part.objects, names, part.where, options, n_jobs)
+    part.kind, part.objects, part.notes = "images", inked.images, inked.notes + part.notes
+    part.reading["ink"] = inked.ink
 
 
 def _checksums(given: list[Path], sources: Sources, images: list[Entry]) -> dict[str, str]:

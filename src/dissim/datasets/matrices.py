@@ -1,5 +1,7 @@
 """Recognising, checking and aligning matrices of dissimilarities."""
 
+import re
+
 import numpy as np
 
 from dissim.base.errors import InputError
@@ -8,23 +10,50 @@ from dissim.datasets.parts import Part, add_labels, check_unique, numbered, posi
 
 # Values within this share of the largest are taken for rounding errors around zero.
 ROUNDING = 1e-6
+DISTANCES = re.compile(r"(?<![a-z])(dists?|distances?|dissim[a-z]*|d(ist)?mat(rix)?)(?![a-z])")
+TO_PROTOTYPE = re.compile(r"(proto(type)?|(d|dist|distance)[-_. ]to)(?![a-z])")
 
 
 def looks_like_matrix(part: Part) -> bool:
     """Whether a block of numbers holds dissimilarities or similarities rather than features."""
     values = part.objects
     rows, columns = _named_cells(part)
+    zero = values == 0
     if 2 * len(columns) > min(values.shape):
         numeric = all(name.isdigit() for name in part.columns or ())
-        if not numeric or np.mean(values[rows, columns] == 0) > 0.5 > np.mean(values == 0):
+        if not numeric or zero[rows, columns].mean() > 0.5 > zero.mean():
             return True
     if values.shape[0] != values.shape[1] or len(values) < 2:
-        return False
+        return _prototype_rows(values) is not None
     diagonal = values.diagonal()
-    if np.mean(diagonal == 0) > 0.5 > np.mean(values == 0) - 1 / len(values):
+    if np.mean(diagonal == 0) > 0.5 > zero.mean() - 1 / len(values):
         return True
     extreme = max(np.mean(diagonal == bound) for bound in (values.min(axis=1), values.max(axis=1)))
     return bool(extreme > 0.9 or np.allclose(values, values.T, equal_nan=True))
+
+
+def word_for_distances(part: Part) -> str | None:
+    """The name of the file, variable or first column, if it says that these are dissimilarities."""
+    if not part.objects.min() >= 0:
+        return None
+    if part.columns and all(TO_PROTOTYPE.match(name.lower()) for name in part.columns):
+        return part.columns[0]
+    # Columns that each have a title of their own, such as "eye to eye", are measurements.
+    serial = len({re.sub(r"\d+", "", name) for name in part.columns or ()}) <= 1
+    return part.name if serial and DISTANCES.search(part.name.lower()) else None
+
+
+def _prototype_rows(values: np.ndarray) -> np.ndarray | None:
+    """The row of each column's object, if the zeros and the symmetry between them give it away."""
+    if not 2 < values.shape[1] < len(values):
+        return None
+    rows = values.argmin(axis=0)
+    if values[rows, np.arange(len(rows))].any():
+        return None
+    among = values[rows]
+    # Yes-or-no features can be symmetric by chance, but not with so many different values.
+    varied = len(np.unique(among)) > len(rows)
+    return rows if varied and np.allclose(among, among.T) else None
 
 
 def check_finite(part: Part) -> None:
@@ -51,9 +80,12 @@ def join_matrices(parts: list[Part], options: Options) -> tuple[Part, tuple[str,
             add_labels(first, part)
     first.notes = [note for part in parts for note in part.notes]
     first.objects = np.stack(layers, axis=2) if layers[1:] else layers[0]
-    names = tuple(part.name for part in parts)
-    check_unique(list(names), "The data", "matrices", ": rename one")
-    return first, names
+    # Tables of results join the names of matrices with a plus sign.
+    named: dict[str, Part] = {}
+    for part in parts:
+        if (other := named.setdefault(name := part.name.replace("+", "_"), part)) is not part:
+            raise InputError(f"{other.where} and {part.where} are both called {name!r}: rename one")
+    return first, tuple(named)
 
 
 def _layers(part: Part) -> list[Part]:
@@ -79,7 +111,14 @@ def _named_cells(part: Part) -> tuple[list[int], list[int]]:
     """The rows and columns of the cells whose object and prototype have the same name."""
     rows = {name: row for row, name in enumerate(part.names or ())}
     columns = [column for column, name in enumerate(part.columns or ()) if name in rows]
-    return [rows[(part.columns or [])[column]] for column in columns], columns
+    found = [rows[(part.columns or [])[column]] for column in columns]
+    values = part.objects
+    # Rows and columns that are merely both numbered, as pandas does, are not the same objects.
+    numbers = all(name.isdigit() for name in part.columns or ())
+    oblong = values.shape[0] != values.shape[1]
+    if found and numbers and oblong and np.mean(values[found, columns] != 0) >= 0.5:
+        return [], []
+    return found, columns
 
 
 def _name_square(part: Part, options: Options) -> None:
@@ -162,10 +201,18 @@ def _aligned(part: Part, first: Part) -> np.ndarray:
 
 
 def default_names(part: Part, options: Options) -> None:
-    """Number unnamed rows and columns, so that they share a name only in a square matrix."""
+    """Name what has no name, so that a row and a column share one only if they are one object."""
     height, width = part.objects.shape[:2]
-    if part.columns is None and height == width and options.labelled:
-        part.columns = part.names
-    apart = options.labelled and height != width
-    part.names = part.names or [f"row {name}" if apart else name for name in numbered(height)]
+    if options.labelled and height == width:
+        part.columns = part.columns or part.names
+    elif options.labelled and not _named_cells(part)[0]:
+        names = part.names or numbered(height)
+        clash = not set(names).isdisjoint(part.columns or numbered(width))
+        rows = None if part.columns else _prototype_rows(np.atleast_3d(part.objects)[..., 0])
+        # A prototype with a bare number for a name would be mistaken for that column of new data.
+        if clash or (rows is not None and any(map(str.isdigit, names))):
+            part.names = names = [f"object {name}" for name in names]
+        if rows is not None and len(set(rows.tolist())) == width:
+            part.columns = [names[row] for row in rows]
+    part.names = part.names or numbered(height)
     part.columns = part.columns or numbered(width)

@@ -7,6 +7,7 @@ import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.datasets.layout import SEPARATOR, Table
+from dissim.datasets.options import option
 
 # 1,234 is either a little over one, or over a thousand.
 EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -69,7 +70,7 @@ def _decimal_mark(table: Table, columns: list[int]) -> str:
         row, column, text = unclear
         raise InputError(
             f"{table.cell(row, column)} holds {text}, which may have a decimal mark or a "
-            "separator of thousands: set decimal to '.' or ','"
+            f"separator of thousands: set {option('decimal')} to '.' or ','"
         )
     return "," if table.delimiter == ";" else "."
 

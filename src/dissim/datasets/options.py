@@ -10,9 +10,20 @@ from dissim.base.errors import InputError
 
 CHOICES = {
     "kind": (None, "images", "vectors", "strings", "matrices"),
-    "ink": ("auto", "dark", "light"),
+    "ink": ("auto", "dark", "light", "mostly_dark", "mostly_light", "mixed"),
     "decimal": (None, ".", ","),
 }
+# The options that `Dataset.reading` may hold. The others describe one file, or its labels.
+KEPT = (
+    "kind",
+    "ink",
+    "max_side",
+    "label_column",
+    "group_column",
+    "name_column",
+    "object_column",
+    "ignore_columns",
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,12 @@ class Options:
     encoding: str = "utf-8"
     variables: Sequence[str] = ()
     symmetrise: bool = False
+
+
+def option(name: str, value: str = "") -> str:
+    """An option as messages name it: for Python and the config, then for the command line."""
+    flag = name.replace("_", "-").replace("columns", "column").replace("variables", "variable")
+    return f"{name} to {value} (--{flag} {value})" if value else f"{name} (--{flag})"
 
 
 def parse_options(given: dict[str, Any]) -> Options:

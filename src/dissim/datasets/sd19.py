@@ -57,7 +57,7 @@ def read_sd19(
 
     def read(indices: np.ndarray) -> list[np.ndarray]:
         entries = [Entry(chosen[index], chosen[index], archive) for index in indices]
-        return read_images(entries, options, n_jobs)[0]
+        return read_images(entries, options, n_jobs).images
 
     return Dataset(
         "images",

@@ -236,7 +236,7 @@ def _members(path: Path, stack: ExitStack, prefix: str) -> list[Entry]:
             # macOS and Linux write UTF-8 names without the flag that says so.
             archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
         except UnicodeDecodeError:
-            archive = stack.enter_context(zipfile.ZipFile(path))
+            raise ValueError("its file names are not UTF-8, so unpack it first") from None
     check_bytes(path, sum(info.file_size for info in archive.infolist()))
     parts = {
         member: printable(member).replace("\\", "/").removeprefix("./").split("/")

@@ -1,6 +1,5 @@
 """Reading the rows of text tables and workbooks."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,7 +12,7 @@ from typing import Any
 from dissim.base.errors import InputError
 from dissim.datasets import limits
 from dissim.datasets.layout import LOOK_AHEAD, NUMBER, SEPARATOR, Table, lay_out
-from dissim.datasets.options import Options
+from dissim.datasets.options import Options, option
 from dissim.datasets.sources import Entry, reading
 
 
@@ -40,18 +39,16 @@ def read_tables(entry: Entry, options: Options) -> list[Table]:
 
 
 def _text_rows(entry: Entry, encoding: str) -> tuple[str, dict[int, str]]:
-    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     try:
-        with io.TextIOWrapper(entry.open(), codec) as file:
-            lines = file.readlines()
-        if any("\0" in line for line in lines[:2]):
-            raise UnicodeError
+        with io.TextIOWrapper(entry.open(), encoding) as file:
+            lines = file.readlines() or [""]
     except UnicodeError:
         raise InputError(
-            f"{entry} is not {encoding} text: save it as CSV UTF-8, or set encoding "
-            "(Windows programs write cp1252 or utf-16)"
+            f"{entry} is not {encoding} text: save it as CSV UTF-8, or set {option('encoding')} "
+            "to what Windows programs write, cp1252 or utf-16"
         ) from None
-    if lines and re.fullmatch(r'"?sep=."?\s*', lines[0]):
+    lines[0] = lines[0].removeprefix("\ufeff")
+    if re.fullmatch(r'"?sep=."?\s*', lines[0]):
         delimiter, lines[0] = lines[0].partition("=")[2][0], ""
     else:
         delimiter = _delimiter(list(islice(filter(str.strip, lines), LOOK_AHEAD)))
