@@ -9,6 +9,7 @@ from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.classifiers.model import column_names
 from dissim.classifiers.views import Embedded, Given, Measured, View
 from dissim.datasets.dataset import Dataset
+from dissim.measures.representation import get_representation
 
 LONGEST_PROFILE = 2000
 
@@ -34,19 +35,8 @@ def candidate_views(data: Dataset, representations: Any, rng: np.random.Generato
     return views
 
 
-def as_representation(given: Any) -> Any:
-    """A `Representation`, from one or from a name or a function of two objects."""
-    from dissim.measures.representation import Representation, get_representation
-
-    if isinstance(given, Representation):
-        return given
-    if isinstance(given, str):
-        return get_representation(given)
-    return Representation(getattr(given, "__name__", "measure"), given)
-
-
 def _measured(given: Any) -> View:
-    representation = as_representation(given)
+    representation = get_representation(given)
     return Measured(representation.name, representation)
 
 

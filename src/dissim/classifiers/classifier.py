@@ -5,22 +5,18 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from dissim.classifiers.inputs import check_distances, check_labels, check_objects
+from dissim.classifiers.inputs import (
+    PosteriorClassifier,
+    check_distances,
+    check_labels,
+    check_objects,
+    is_precomputed,
+)
 from dissim.classifiers.model import numbers
 from dissim.classifiers.training import train
 from dissim.datasets.dataset import Dataset
-
-
-class PosteriorClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier that predicts the class with the largest of its `predict_proba`."""
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The most probable class of each object."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
 
 class DissimilarityClassifier(PosteriorClassifier):
@@ -59,7 +55,7 @@ class DissimilarityClassifier(PosteriorClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Choose and fit. Images are 2-D arrays with background 0, and ink up to 1 or 255.
+        """Choose and fit. Images are 2-D arrays of any sizes, with background 0.
 
         Objects with the same value in `groups` stay together in the validation.
         """
@@ -89,12 +85,12 @@ class DissimilarityClassifier(PosteriorClassifier):
 
     @property
     def _precomputed(self) -> bool:
-        return isinstance(self.representations, str) and self.representations == "precomputed"
+        return is_precomputed(self.representations)
 
     def _dataset(self, X: Any, *, reset: bool) -> Dataset:
         kind: Any
         if self._precomputed:
-            kind, objects = "matrices", check_distances(self, X, reset=reset, several=True)
+            kind, objects = "matrices", check_distances(self, X, reset=reset)
         else:
             kind, objects = check_objects(self, X, reset=reset)
         names = np.char.add("object ", np.arange(len(objects)).astype(str))

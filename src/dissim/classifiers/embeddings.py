@@ -45,7 +45,7 @@ def _turned(frames: np.ndarray, turn: float) -> np.ndarray:
 
 
 def _gradient(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:
-    return direction_features(_turned(moment_frames(images, size=SIDE), turn))
+    return direction_features(_turned(moment_frames(images, size=SIDE), turn), bends=True)
 
 
 def _slanted_gradient(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:

@@ -69,7 +69,7 @@ class Fit(NamedTuple):
 
 
 def stratified_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """About `size` rising indices: classes in proportion, but with up to five of even the rarest."""
+    """About `size` rising indices: classes in proportion, but five or all of a rare one."""
     chosen = []
     for label in np.unique(labels):
         members = rng.permutation(np.flatnonzero(labels == label))

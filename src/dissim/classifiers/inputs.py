@@ -1,9 +1,10 @@
-"""Checking what scikit-learn's estimators are given, and telling which kind of data it is."""
+"""What the scikit-learn estimators share: checking their input, and telling its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_consistent_length,
@@ -13,9 +14,41 @@ from sklearn.utils.validation import (
 )
 
 from dissim.base.errors import InputError, ObjectError
+from dissim.classifiers.partition import merge_groups
+from dissim.datasets.dataset import Dataset
+from dissim.datasets.duplicates import duplicate_ids
+from dissim.images.batches import FULL, is_point_set
 
 
-def check_distances(estimator: Any, X: Any, *, reset: bool, several: bool = False) -> np.ndarray:
+class PosteriorClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that predicts the class with the largest of its `predict_proba`."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each object."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+
+def is_precomputed(representations: Any) -> bool:
+    """Whether X is to hold dissimilarities instead of objects."""
+    return isinstance(representations, str) and representations == "precomputed"
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    """Refuse a parameter that is not among `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def object_groups(objects: Any, groups: Any) -> np.ndarray:
+    """Number the sets of objects that are equal or share a value of `groups`."""
+    names = np.empty(len(objects))
+    check_consistent_length(names, groups)
+    kind: Any = "strings" if isinstance(objects[0], str) else "vectors"
+    return merge_groups(duplicate_ids(Dataset(kind, objects, None, names)), groups)
+
+
+def check_distances(estimator: Any, X: Any, *, reset: bool, several: bool = True) -> np.ndarray:
     """An (n, r) array of dissimilarities or, with `several`, also (n, r, p)."""
     X = validate_data(estimator, X, reset=reset, allow_nd=several, dtype=[np.float64, np.float32])
     if X.ndim > 3:
@@ -41,7 +74,7 @@ def check_objects(estimator: Any, X: Any, *, reset: bool) -> tuple[str, Any]:
             return "strings", [str(each) for each in X]
         if np.ndim(X[0]) == 2:
             arrays = [np.asarray(each) for each in X]
-            if all(each.dtype.kind == "f" and each.shape[1:] == (2,) for each in arrays):
+            if all(map(is_point_set, arrays)):
                 return "arrays", arrays
             return "images", [_as_image(index, each) for index, each in enumerate(arrays)]
         if np.ndim(X[0]) == 1 and len({np.size(each) for each in X}) > 1:
@@ -52,12 +85,13 @@ def check_objects(estimator: Any, X: Any, *, reset: bool) -> tuple[str, Any]:
 def _as_image(index: int, image: np.ndarray) -> np.ndarray:
     if image.ndim != 2 or image.dtype.kind not in "buif" or not image.size:
         raise ObjectError(index, "is not a 2-D array of numbers")
-    brightest = image.max()
-    if image.dtype == np.uint8 and brightest > 1:
+    fullest = image.max()
+    if image.dtype == np.uint8 and fullest == FULL:
         return image
-    if not (image.min() >= 0 and brightest <= 255):
-        raise ObjectError(index, "has values outside both 0 to 1 and 0 to 255")
-    return np.rint(image * (255.0 if brightest <= 1 else 1.0)).astype(np.uint8)
+    if not (image.min() >= 0 and np.isfinite(fullest)):
+        raise ObjectError(index, "has values that are negative or not finite; background must be 0")
+    # As `dissim.load` does, so that a saved model reads files on the same scale.
+    return np.rint(image * (FULL / float(fullest or 1))).astype(np.uint8)
 
 
 def check_labels(objects: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -69,5 +103,5 @@ def check_labels(objects: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:
-        raise InputError("Training needs two or more classes, but y has one class")
+        raise InputError("Training needs two or more classes, but y has only 1 class")
     return classes, labels

@@ -14,8 +14,6 @@ from dissim.datasets.dataset import Dataset, take
 
 # Similarities stop at exp(-25), since subnormal products would slow the solver many times over.
 FARTHEST = 25
-# The options of `dissim.load` that must be the same for new objects as in training.
-READING = "ink", "max_side", "object_column", "name_column"
 
 
 def similarities(squared: np.ndarray, sharpness: float, power: int) -> np.ndarray:

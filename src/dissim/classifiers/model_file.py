@@ -16,9 +16,10 @@ from dissim import __version__
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
 from dissim.classifiers.embeddings import EMBEDDINGS
-from dissim.classifiers.model import READING, Model, Rule
+from dissim.classifiers.model import Model, Rule
 from dissim.classifiers.stacking import Stack
 from dissim.classifiers.views import Embedded, Given, Measured, Space, View
+from dissim.datasets.options import KEPT
 
 FORMAT, VERSION = "dissim model", 1
 VIEWS = {"embedded": Embedded, "given": Given, "measured": Measured}
@@ -135,7 +136,7 @@ def _assemble(header: dict[str, Any], arrays: Mapping[str, Any], trusted: list[s
     ):
         raise ValueError("its parts differ in size")
     columns, matrices = np.array(header["columns"], str), tuple(header["matrices"])
-    reading = {key: value for key, value in header["reading"].items() if key in READING}
+    reading = {key: value for key, value in header["reading"].items() if key in KEPT}
     return Model(header["kind"], classes, rule, header["summary"], columns, matrices, reading)
 
 

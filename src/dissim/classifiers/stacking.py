@@ -79,8 +79,8 @@ def fit_stack(scores: np.ndarray, labels: np.ndarray, least: float = 0) -> Stack
 
 
 def clearly_better(losses: np.ndarray, than: np.ndarray) -> bool:
-    """Whether the same objects' losses fall by more than one standard error, and by over 1%."""
+    """Whether the same objects' losses fall by over a standard error, 1%, and half a nat in all."""
     gains = than - losses
-    if len(gains) < 2:
+    if gains.sum() <= max(0.5, 0.01 * than.sum()) or len(gains) < 2:
         return False
-    return bool(gains.mean() > max(gains.std(ddof=1) / np.sqrt(len(gains)), 0.01 * than.mean()))
+    return bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))

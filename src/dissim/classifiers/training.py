@@ -11,17 +11,18 @@ from dissim.base.threads import serial_blas
 from dissim.classifiers import fitting
 from dissim.classifiers.candidates import candidate_views
 from dissim.classifiers.fitting import Fit, Pool
-from dissim.classifiers.model import READING, Model, Rule, column_names, matrix_names
+from dissim.classifiers.model import Model, Rule, column_names, matrix_names
 from dissim.classifiers.partition import merge_groups
 from dissim.classifiers.search import Search, Setting
 from dissim.classifiers.views import Embedded, Given, Space, View, describe_rows, renumbering
 from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.duplicates import duplicate_ids
+from dissim.datasets.options import KEPT
 
 # The search runs on a sample: a third of the objects, within these limits.
 SAMPLE = 1000, 2000
 # Virtual objects are copies of the hardest real ones, turned by these angles in radians.
-TURNS = 0.2, -0.2
+TURNS = 0.15, -0.15
 
 
 def train(
@@ -44,6 +45,7 @@ def train(
         Draws the samples. Up to 1,000 objects, nothing is random.
     reading : dict, optional
         The options with which `dissim.load` read the data, kept for reading new objects.
+        By default, those that the data set records.
     """
     if dataset.labels is None:
         raise InputError("Training needs labelled objects")
@@ -57,7 +59,8 @@ def train(
     views = candidate_views(data, representations, rng)
     with serial_blas(), naming(data.names):
         rule, summary = _learn(data, views, labels, groups, rng, n_jobs)
-    kept = {key: reading[key] for key in READING if reading and reading.get(key) is not None}
+    reading = dataset.reading if reading is None else reading
+    kept = {key: reading[key] for key in KEPT if reading.get(key) is not None}
     return Model(data.kind, classes, rule, summary, column_names(data), data.matrices, kept)
 
 
@@ -104,8 +107,8 @@ def _search(
 
 
 def _with_turned(objects: Any, pool: Pool, rows: np.ndarray, margins: np.ndarray) -> Pool:
-    """Add turned copies of the quarter of `rows` with the smallest margins."""
-    count = min(1 + len(rows) // 4 + 100, fitting.MOST_PROTOTYPES)
+    """Add turned copies of those `rows` that have the smallest margins."""
+    count = min(300 + len(rows) // 4, fitting.MOST_PROTOTYPES)
     hardest = rows[np.argsort(margins, kind="stable")[:count]]
     for turn in TURNS:
         views = pool.space.views
@@ -138,7 +141,7 @@ def _learn(
             larger = _with_turned(objects, pool, fit.rows, margins)
             turned = fitting.fit_whole(larger, setting, count)
             compared.append(turned.validation(labels).row("with turned copies"))
-            if compared[-1]["log_loss"] < compared[-2]["log_loss"]:
+            if not fit.validation(labels).beats(turned.validation(labels)):
                 pool, fit = larger, turned
     else:
         held = fitting.hold_out(labels, groups, rng)

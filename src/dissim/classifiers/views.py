@@ -18,8 +18,6 @@ from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.datasets.dataset import take
 
 BLOCK = 256
-# A compiled measure prepares the prototypes anew for each block, so its blocks are longer.
-MEASURED_BLOCK = 2048
 
 
 @contextmanager
@@ -89,10 +87,13 @@ class Measured:
         with renumbering(indices):
             return replace(self, prototypes=self.representation.apply(take(items, indices), n_jobs))
 
+    @cached_property
+    def _prepared(self) -> Any:
+        return self.representation.prepare(self.prototypes, 1, preprocessed=True)
+
     def squared(self, items: Any, n_jobs: int) -> np.ndarray:
-        bare = replace(self.representation, preprocess=())
-        distances = bare.pairwise(self.representation.apply(items, n_jobs), self.prototypes, n_jobs)
-        return np.square(distances, dtype=np.float64)
+        distances = self.representation.against(items, self._prepared, n_jobs)
+        return np.square(distances, out=distances)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,9 +161,8 @@ class Space:
         n_jobs: int,
     ) -> list[Any]:
         """Call `function(squared distances, part)` for each block `rows[part]` of objects."""
-        measured = any(isinstance(view, Measured) for view in self.views)
-        parts = blocks(len(rows), MEASURED_BLOCK if measured else BLOCK)
-        outer, inner = (1, n_jobs) if measured else (n_jobs, 1)
+        parts = blocks(len(rows), BLOCK)
+        inner = n_jobs if len(parts) == 1 else 1
 
         def run(part: slice) -> Any:
             with renumbering(rows[part]):
@@ -170,4 +170,4 @@ class Space:
                 squares = (view.squared(own, inner) for view, own in pairs)
                 return function(weighted_sum(squares, self.factors), part)
 
-        return thread_map(run, parts, outer)
+        return thread_map(run, parts, n_jobs)

@@ -8,12 +8,14 @@ normalization and feature extraction techniques", Pattern Recognition 37 (2004).
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim.base.errors import InputError, ObjectError
+from dissim.base.errors import ObjectError
 from dissim.base.threads import blocks
+from dissim.images.batches import FULL
+from dissim.images.preprocessing import check_number
 
 # The frame spans this many standard deviations of the ink.
 SPAN = 4.8
@@ -116,8 +118,6 @@ def moment_frames(
     -------
     (n, size, size) float32 array of grey values, in the range of the input
     """
-    if not (isinstance(size, int) and 0 < size <= 1024 and 0 <= stretch <= 1):
-        raise InputError("moments needs a size from 1 to 1024 and a stretch from 0 to 1")
     frames = np.empty((len(images), size, size), np.float32)
     grid = np.arange(size, dtype=np.float32) - (size - 1) / 2
     for indices, batch in cropped_batches(images):
@@ -131,3 +131,14 @@ def moment_frames(
         centres = (x + slant * down * grid)[:, :, None] + (across * grid)[:, None, :]
         frames[indices] = _average_rows(rows, centres, across[:, None])
     return frames
+
+
+def moments(
+    images: Any, *, size: int = 28, deslant: bool = True, stretch: float = 0.5
+) -> np.ndarray:
+    """The preprocessing step: `moment_frames` as uint8, with each fullest pixel at full ink."""
+    check_number("size", size, 1, 1024)
+    check_number("stretch", stretch, 0, 1, whole=False)
+    frames = moment_frames(images, size=size, deslant=bool(deslant), stretch=stretch)
+    frames *= FULL / np.maximum(frames.max(axis=(1, 2), keepdims=True), 1e-6)
+    return np.rint(frames).astype(np.uint8)

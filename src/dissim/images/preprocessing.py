@@ -23,6 +23,7 @@ STEPS = {
     "jitter": "dissim.images.placing:jitter",
     "fit": "dissim.images.scaling:fit",
     "stretch": "dissim.images.scaling:stretch",
+    "moments": "dissim.images.moments:moments",
 }
 
 

@@ -17,5 +17,11 @@ PRESETS: dict[str, dict[str, Any]] = {
     "hamming_fit": {"measure": "hamming", "preprocess": _FITTED},
     "blurred_fit": {"measure": "blurred", "preprocess": _FITTED_GREY, "options": {"sigma": 8}},
     "jaccard": {"measure": "jaccard", "preprocess": _FITTED},
+    "gradient": {
+        "measure": "gradient",
+        "preprocess": [{"step": "moments"}],
+        "options": {"bends": True},
+    },
+    "distortion": {"measure": "distortion", "preprocess": [{"step": "moments", "size": 20}]},
     "tangent": {"measure": "tangent", "preprocess": _SMALL_GREY},
 }

@@ -19,6 +19,8 @@ MEASURES = {
     "modified_hausdorff": "dissim.measures.hausdorff:MODIFIED_HAUSDORFF",
     "hausdorff": "dissim.measures.hausdorff:HAUSDORFF",
     "tangent": "dissim.measures.tangent:TANGENT",
+    "gradient": "dissim.measures.gradient:GRADIENT",
+    "distortion": "dissim.measures.distortion:DISTORTION",
     "euclidean": "dissim.measures.vectors:EUCLIDEAN",
     "manhattan": "dissim.measures.vectors:MANHATTAN",
     "cosine": "dissim.measures.vectors:COSINE",
