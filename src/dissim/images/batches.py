@@ -102,6 +102,11 @@ def ink_levels(images: Any, *, exact: bool = False) -> Any:
     arrays = [_image(each, k) for k, each in enumerate(images[:1] if is_stack else images)]
     if is_stack or len({array.shape for array in arrays}) == 1:
         stack = images if is_stack else np.array(arrays)
+        if stack.dtype == np.uint8:
+            # Ink in the middle row settles an image's scale, and saves reading the rest.
+            unsure = stack[stack[:, stack.shape[1] // 2].max(axis=1) < INK]
+            if (unsure.max(axis=(1, 2)) >= INK).all():
+                return stack
         pixels, starts = stack.ravel(), np.arange(len(stack)) * stack[0].size
         return _scaled(pixels, starts, exact).reshape(stack.shape)
     pixels, starts, _ = pack(arrays)

@@ -23,7 +23,7 @@ def fit(images: Any, *, size: int = 128, margin: int = 0, binary: bool = False) 
         Blank pixels to leave on every side, within the frame.
     binary : bool
         Give ink and background only, cutting at one half. In shrinking by a factor f the cut is at
-        1 / 2f, so that strokes one pixel wide survive. Without it the result is grey, scaled so
+        0.4 / f, so that strokes one pixel wide survive. Without it the result is grey, scaled so
         that its fullest pixel has full ink.
     """
     return _scale(images, size, margin, binary, keep_aspect=True)
@@ -89,7 +89,9 @@ def _scale_boxes(
         for place in range(new_height * new_width):
             fullest = max(fullest, bits[place])
         peak = np.int32(fullest).view(np.float32)
-        gain, cut = np.float32(FULL / peak), np.float32(min(FULL / factor, peak) / 2 * 0.9999)
+        half = min(FULL * (0.8 / factor if factor > 1 else 1), peak) / 2
+        # Exact halves are common, and must not be left to rounding.
+        gain, cut = np.float32(FULL / peak), np.float32(half * 0.9999)
         for y in range(new_height):
             line = first[y * new_width :]
             out = frames[k, (size - new_height) // 2 + y, (size - new_width) // 2 :]

@@ -1,6 +1,7 @@
 """The one tiled, threaded way from objects to a matrix of dissimilarities."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,7 +11,7 @@ from dissim.base.errors import InputError, ObjectError
 from dissim.base.threads import blocks, thread_count, thread_map
 from dissim.images.batches import counting_from
 from dissim.images.preprocessing import check_options, preprocess
-from dissim.measures.measure import Measure
+from dissim.measures.measure import Join, Measure, Tile
 from dissim.measures.registry import get_measure
 
 # Rows are prepared this many at a time, and dropped once they are measured.
@@ -73,6 +74,8 @@ def distances(measure: Measure, prepare: Prepare, A: Any, B: Any, n_jobs: int | 
         return np.empty((len(A), len(B)))
     if square:
         prepared, out = prepare(A, n_jobs), np.empty((len(A), len(A)))
+        if measure.sides:
+            measure = _from_sides(measure, *measure.sides, prepared, out, n_jobs)
         _fill(measure, prepared, prepared, out, n_jobs, mirror=measure.symmetric)
         return out
     try:
@@ -124,6 +127,28 @@ def as_sequence(objects: Any) -> Any:
     return objects
 
 
+def _from_sides(
+    measure: Measure,
+    one_sided: Tile,
+    join: Join,
+    prepared: Any,
+    out: np.ndarray,
+    n_jobs: int | None,
+) -> Measure:
+    """Fill `out` with one side, and return the measure that reads both sides from it."""
+
+    def run(strip: tuple[slice, slice]) -> None:
+        out[strip] = one_sided(prepared, strip[0], prepared, strip[1])
+
+    def joined(_: Any, rows: slice, __: Any, columns: slice) -> np.ndarray:
+        return join(out[rows, columns], out[columns, rows].T)
+
+    # Tall strips, so that what a side computes for each column serves many rows.
+    width = min(512, 16 * -(-len(out) // (16 * thread_count(n_jobs))))
+    thread_map(run, product(blocks(len(out), 4 * ROW_BLOCK), blocks(len(out), width)), n_jobs)
+    return replace(measure, tile=joined, tile_size=256)
+
+
 def _fill(
     measure: Measure, first: Any, second: Any, out: np.ndarray, n_jobs: int | None, mirror: bool
 ) -> None:
@@ -132,7 +157,7 @@ def _fill(
     while size > 16 and -(-height // size) * -(-width // size) < threads:
         size //= 2
     # A few rows take wider tiles, to spread the cost of a call.
-    wide = size if mirror else max(size, min(size * size // height, -(-width // threads)))
+    wide = size if mirror else size * max(1, min(size // height, width // (size * threads), 4))
     tiles = list(product(blocks(height, size), blocks(width, wide)))
     if mirror:
         # The tiles on the diagonal can be the quickest, so they come last and even out the load.

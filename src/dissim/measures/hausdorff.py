@@ -10,6 +10,7 @@ exact in float32, and so are sums of their float32 roots in float64.
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from dissim.measures.lanes import (
     total,
     widen,
 )
-from dissim.measures.measure import Measure, both_ways
+from dissim.measures.measure import Measure, two_sided
 from dissim.measures.point_sets import PointSets, prepare
 
 # A frame's transforms take 64 bytes a pixel, and its squared diagonal must stay under 2²⁴.
@@ -40,26 +41,20 @@ FAR = np.float32(1e9)
 STRIDE = 8
 
 
-def _tile(
-    mean: bool, first: PointSets, rows: slice, second: PointSets, columns: slice
-) -> np.ndarray:
-    if first.ys.dtype != second.ys.dtype:
-        first, second = (
-            each._replace(ys=each.ys.astype(float), xs=each.xs.astype(float))
-            for each in (first, second)
-        )
-    forwards, backwards = both_ways(partial(_one_sided, mean), first, rows, second, columns)
-    return np.maximum(forwards, backwards)
-
-
 def _one_sided(
     mean: bool, sources: PointSets, rows: slice, targets: PointSets, columns: slice
 ) -> np.ndarray:
+    if sources.ys.dtype != targets.ys.dtype:
+        sources, targets = (
+            each._replace(ys=each.ys.astype(float), xs=each.xs.astype(float))
+            for each in (sources, targets)
+        )
     a, b = _run(sources, rows), _run(targets, columns)
     count, width = len(a[2]) - 1, len(b[2]) - 1
     extent = np.maximum(sources.extents[rows].max(axis=0), targets.extents[columns].max(axis=0))
     padded = -(-width // LANES) * LANES
-    out = np.empty((count, padded))
+    # A width that is a power of two would make the transpose thrash the cache.
+    out = np.empty((count, padded | LANES))
     points = int(a[2][-1] - a[2][0])
     if sources.ys.dtype == np.float32 and extent.max() < LARGEST_SIDE:
         height, side = (int(each) + 1 for each in extent)
@@ -115,9 +110,7 @@ def _by_transforms(
                 sums = spread(0.0)
                 for entry in range(begin, end):
                     sums += widen(load(table, places[entry]))
-                store(out, i * out.shape[1] + group, sums)
-                for lane in range(LANES):
-                    out[i, np.uint64(group + lane)] /= end - begin
+                store(out, i * out.shape[1] + group, sums / spread(np.float64(end - begin)))
             else:
                 worst = spread(np.float32(0))
                 for entry in range(begin, end):
@@ -239,7 +232,10 @@ def modified_pair(sets: PointSets, i: int, j: int) -> float:
     return _pair(sets, i, j, True)
 
 
-HAUSDORFF = Measure("images", True, prepare, partial(_tile, False), hausdorff_pair, tile_size=1024)
-MODIFIED_HAUSDORFF = Measure(
-    "images", False, prepare, partial(_tile, True), modified_pair, tile_size=1024
-)
+def _measure(mean: bool, pair: Any) -> Measure:
+    sides = two_sided(partial(_one_sided, mean), np.maximum)
+    return Measure("images", metric=not mean, prepare=prepare, pair=pair, tile_size=1024, **sides)
+
+
+HAUSDORFF = _measure(False, hausdorff_pair)
+MODIFIED_HAUSDORFF = _measure(True, modified_pair)

@@ -2,7 +2,7 @@
 
 numba's own vectoriser will not keep accumulators in registers across an indexed loop, nor reorder a
 sum. These few operations map straight to LLVM's vector instructions, which it splits to fit any
-processor. Lanes support `+`, `-`, `*` and `&`, and each rounds as its scalar would.
+processor. Lanes support `+`, `-`, `*`, `/`, `&` and `>>`, and each rounds as its scalar would.
 """
 
 import math
@@ -55,6 +55,8 @@ def _define_operator(function: Any, in_place: Any, real: str, whole: str) -> Non
 _define_operator(operator.add, operator.iadd, "fadd", "add")
 _define_operator(operator.sub, operator.isub, "fsub", "sub")
 _define_operator(operator.mul, operator.imul, "fmul", "mul")
+_define_operator(operator.truediv, operator.itruediv, "fdiv", "")
+_define_operator(operator.rshift, operator.irshift, "", "lshr")
 _define_operator(operator.and_, operator.iand, "", "and_")
 
 

@@ -21,7 +21,10 @@ def prepare(objects: Any, n_jobs: int = -1) -> list[str]:
 
 def tile(first: list[str], rows: slice, second: list[str], columns: slice) -> np.ndarray:
     """The fewest insertions, deletions and substitutions of characters between two strings."""
-    return cdist(first[rows], second[columns], scorer=Levenshtein.distance, dtype=np.float64)
+    strings = first[rows]
+    # Given one list twice, RapidFuzz computes half of the tile.
+    prototypes = strings if first is second and rows == columns else second[columns]
+    return cdist(strings, prototypes, scorer=Levenshtein.distance, dtype=np.float64)
 
 
 LEVENSHTEIN = Measure("strings", True, prepare, tile)

@@ -9,6 +9,9 @@ import numpy as np
 
 from dissim.base.errors import InputError
 
+Tile = Callable[[Any, slice, Any, slice], Any]
+Join = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
 
 @dataclass(frozen=True, eq=False)
 class Measure:
@@ -30,15 +33,19 @@ class Measure:
         Whether d(a, b) equals d(b, a), so that half of a square matrix is enough.
     tile_size : int
         The side of the tiles that suit `tile` best.
+    sides : (one-sided tile, function of two arrays), or None
+        For a measure that joins two one-sided distances: a square matrix then takes each side once.
+        `two_sided` fills this in.
     """
 
     takes: Literal["images", "vectors", "strings", "anything"]
     metric: bool
     prepare: Callable[..., Any]
-    tile: Callable[[Any, slice, Any, slice], Any]
+    tile: Tile
     pair: Any = None
     symmetric: bool = True
     tile_size: int = 256
+    sides: tuple[Tile, Join] | None = None
 
     def __getattribute__(self, name: str) -> Any:
         value = super().__getattribute__(name)
@@ -56,7 +63,7 @@ def check_shapes(first: Any, second: Any) -> None:
 
 
 def both_ways(
-    directed: Callable[[Any, slice, Any, slice], np.ndarray],
+    directed: Tile,
     first: Any,
     rows: slice,
     second: Any,
@@ -67,3 +74,12 @@ def both_ways(
     if first is second and rows == columns:
         return forwards, forwards.T
     return forwards, directed(second, columns, first, rows).T
+
+
+def two_sided(one_sided: Tile, join: Join) -> dict[str, Any]:
+    """The fields `tile` and `sides` of the measure join(one_sided(a, b), one_sided(b, a))."""
+
+    def tile(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
+        return join(*both_ways(one_sided, first, rows, second, columns))
+
+    return {"tile": tile, "sides": (one_sided, join)}

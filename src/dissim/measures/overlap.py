@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.images.batches import frozen, map_images
+from dissim.base.threads import blocks
+from dissim.images.batches import INK, frozen, map_images
 from dissim.measures.lanes import LANES, aligned, count_bits, load, spread, store, total, widen
 from dissim.measures.measure import Measure, check_shapes
 
-PANEL = 2 * LANES
+# A panel of this many prototypes by this many words stays in the first cache.
+PANEL, DEPTH = 2 * LANES, 128
 
 
 class Bits(NamedTuple):
@@ -33,6 +35,8 @@ def prepare(images: Any, n_jobs: int = -1) -> Bits:
 
 
 def _packed(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if images.shape[2] < LANES:
+        images = np.pad(images, ((0, 0), (0, 0), (0, LANES - images.shape[2])))
     bands, squares = (-(-side // 8) for side in images.shape[1:])
     words = np.zeros((len(images), -(-bands * squares // LANES) * LANES), np.uint64)
     ink = np.empty(len(images))
@@ -45,11 +49,14 @@ def _pack(
     images: np.ndarray, stride: int, octets: np.ndarray, words: np.ndarray, ink: np.ndarray
 ) -> None:
     count, height, width = images.shape
+    highest, one = spread(np.uint8(INK)), spread(np.uint8(1))
     for k in range(count):
-        for y in range(height):
-            band, bit = (y >> 3) * stride, np.uint8(1 << (y & 7))
-            for x in range(width):
-                octets[k, np.uint64(band + x)] |= bit if images[k, y, x] >= 128 else np.uint8(0)
+        for top in range(0, height, 8):
+            for left in range(0, width, LANES):
+                x, bits = min(left, width - LANES), spread(np.uint8(0))
+                for y in range(top, min(top + 8, height)):
+                    bits = (bits >> one) + (load(images, (k * height + y) * width + x) & highest)
+                store(octets, k * octets.shape[1] + top // 8 * stride + x, bits)
         ink[k] = _shared(words, k, k)
 
 
@@ -74,12 +81,14 @@ def _tile(jaccard: bool, first: Bits, rows: slice, second: Bits, columns: slice)
     used = np.flatnonzero(np.bitwise_or.reduce(a, axis=0))
     scratch = (
         np.empty(len(a) + 1, np.int64),
-        np.empty(len(a) * len(used) + 1, np.int32),
-        np.empty(len(a) * len(used) + 1, np.uint64),
-        aligned((len(used), PANEL), np.uint64),
+        np.empty(len(a) * DEPTH + 1, np.int32),
+        np.empty(len(a) * DEPTH + 1, np.uint64),
+        aligned((DEPTH, PANEL), np.uint64),
         np.empty(PANEL),
     )
-    _overlaps(a, first.ink[rows], b, second.ink[columns], used, jaccard, *scratch, out)
+    for part in blocks(len(used), DEPTH):
+        stage = part.start > 0, part.stop == len(used), jaccard
+        _overlaps(a, first.ink[rows], b, second.ink[columns], used[part], *stage, *scratch, out)
     return out
 
 
@@ -90,6 +99,8 @@ def _overlaps(
     b: np.ndarray,
     ink_b: np.ndarray,
     used: np.ndarray,
+    resume: bool,
+    finish: bool,
     jaccard: bool,
     starts: np.ndarray,
     places: np.ndarray,
@@ -98,6 +109,7 @@ def _overlaps(
     shared: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """Count shared ink in the `used` words, on top of `out` to resume; to finish, give distances."""
     starts[0] = filled = 0
     for i in range(len(a)):
         for place in range(len(used)):
@@ -121,7 +133,8 @@ def _overlaps(
             ink = ink_a[i]
             for lane in range(count):
                 j = np.uint64(start + lane)
-                out[i, j] = _distance(shared[lane], ink + ink_b[j], jaccard)
+                so_far = shared[lane] + out[i, j] if resume else shared[lane]
+                out[i, j] = _distance(so_far, ink + ink_b[j], jaccard) if finish else so_far
 
 
 @kernel

@@ -16,7 +16,7 @@ from dissim.images.batches import FULL, map_images
 from dissim.images.preprocessing import check_number
 from dissim.measures.blurred import blur_matrix
 from dissim.measures.lanes import LANES, aligned, load, multiply_add, spread, store, total
-from dissim.measures.measure import Measure, both_ways, check_shapes
+from dissim.measures.measure import Measure, check_shapes, two_sided
 
 TANGENTS = 7
 # A tangent with less than this share of its squared length outside the others' span adds nothing.
@@ -31,7 +31,7 @@ class Smoothed(NamedTuple):
 
 
 def prepare(images: Any, n_jobs: int = -1, *, sigma: float = 0.75) -> Smoothed:
-    """Smooth grey images of one size by a Gaussian of `sigma` pixels, with full ink counted as 1."""
+    """Smooth grey images of one size by a Gaussian of `sigma` pixels. Full ink counts as 1."""
     check_number("sigma", sigma, 0.1, 1000, whole=False)
     parts = map_images(partial(_smooth, sigma=sigma), images, n_jobs, one_size=True, exact=True)
     size = parts[0].shape[1]
@@ -47,14 +47,12 @@ def _smooth(images: np.ndarray, sigma: float) -> np.ndarray:
     return (down / FULL @ levels @ across).astype(np.float32).reshape(len(images), -1)
 
 
-def tile(first: Smoothed, rows: slice, second: Smoothed, columns: slice) -> np.ndarray:
-    """The tangent distances between two runs of images."""
-    check_shapes(first, second)
-    forwards, backwards = both_ways(_one_sided, first, rows, second, columns)
+def _root_mean(forwards: np.ndarray, backwards: np.ndarray) -> np.ndarray:
     return np.sqrt((forwards + backwards) / 2)
 
 
 def _one_sided(first: Smoothed, rows: slice, second: Smoothed, columns: slice) -> np.ndarray:
+    check_shapes(first, second)
     a, b = first.values[rows], second.values[columns]
     out = np.empty((len(a), len(b)))
     _to_planes(a, b, first.shape, aligned((TANGENTS, a.shape[1]), np.float32), out)
@@ -144,4 +142,6 @@ def pair(smoothed: Smoothed, i: int, j: int) -> float:
     return np.sqrt((forwards + _residual(values, j, values, i, basis)) / 2)
 
 
-TANGENT = Measure("images", False, prepare, tile, pair, tile_size=384)
+TANGENT = Measure(
+    "images", False, prepare, pair=pair, tile_size=384, **two_sided(_one_sided, _root_mean)
+)

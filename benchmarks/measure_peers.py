@@ -1,0 +1,203 @@
+"""What a competent user would write for each measure and step, on all cores where that helps."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+CORES = os.cpu_count() or 1
+NUMKONG_TYPES = {"hammings": "uint32", "jaccards": "float32"}
+
+
+def threaded(function: Callable[[Any], Any], items: Any, pieces: int = 4 * CORES) -> np.ndarray:
+    """Apply `function` to runs of `items` on all cores, and join the results."""
+    size = -(-len(items) // pieces)
+    with ThreadPoolExecutor(CORES) as pool:
+        runs = (items[start : start + size] for start in range(0, len(items), size))
+        return np.concatenate(list(pool.map(function, runs)))
+
+
+def packed(images: np.ndarray) -> np.ndarray:
+    return threaded(lambda run: np.packbits(run.reshape(len(run), -1), axis=1), images, CORES)
+
+
+def numkong_bits(A: np.ndarray, B: np.ndarray | None, name: str = "hammings") -> np.ndarray:
+    """NumKong's packed kernel. Its symmetric one fills a triangle only, and is timed apart."""
+    import numkong
+
+    a = packed(A)
+    b = numkong.hammings_pack(a if B is None else packed(B))
+    shape = len(a), len(A if B is None else B)
+    out = numkong.empty(shape, dtype=NUMKONG_TYPES[name])
+    kernel, size = getattr(numkong, f"{name}_packed"), -(-len(a) // CORES)
+
+    def run(start: int) -> None:
+        kernel(a, b, out=out, start_row=start, end_row=min(start + size, len(a)))
+
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(run, range(0, len(a), size)))
+    return np.asarray(out)
+
+
+def numkong_symmetric(A: np.ndarray, name: str = "hammings") -> np.ndarray:
+    import numkong
+
+    a, tensor = packed(A), numkong.empty((len(A), len(A)), dtype=NUMKONG_TYPES[name])
+    out, kernel = np.asarray(tensor), getattr(numkong, f"{name}_symmetric")
+
+    def run(start: int) -> None:
+        end = min(start + 128, len(a))
+        kernel(a, dtype="uint1", out=tensor, start_row=start, end_row=end)
+        out[end:, start:end] = out[start:end, end:].T
+        corner = np.triu(out[start:end, start:end])
+        out[start:end, start:end] = corner + corner.T
+
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(run, range(0, len(a), 128)))
+    return out
+
+
+def faiss_hamming(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
+    import faiss
+
+    a = packed(A)
+    b = a if B is None else packed(B)
+
+    def run(rows: np.ndarray) -> np.ndarray:
+        out = np.empty((len(rows), len(b)), np.int32)
+        pointer = faiss.swig_ptr
+        faiss.hammings(pointer(rows), pointer(b), len(rows), len(b), b.shape[1], pointer(out))
+        return out
+
+    return threaded(run, a)
+
+
+def scipy_blurred(A: np.ndarray, B: np.ndarray | None, sigma: float = 8) -> np.ndarray:
+    from scipy.ndimage import gaussian_filter
+    from sklearn.metrics.pairwise import euclidean_distances
+
+    def blur(run: np.ndarray) -> np.ndarray:
+        return gaussian_filter(run / 255, sigma, mode="constant", axes=(1, 2)).reshape(len(run), -1)
+
+    return euclidean_distances(threaded(blur, A), None if B is None else threaded(blur, B))
+
+
+def outlines(images: np.ndarray, points: str = "contour") -> np.ndarray:
+    ink = images > 127
+    if points == "ink":
+        return ink
+    around = np.pad(ink, ((0, 0), (1, 1), (1, 1)))
+    inner = around[:, 2:, 1:-1] & around[:, :-2, 1:-1] & around[:, 1:-1, 2:] & around[:, 1:-1, :-2]
+    return ink & ~inner
+
+
+def scipy_modified(A: np.ndarray, B: np.ndarray | None, points: str = "contour") -> np.ndarray:
+    """Distance transforms, summed over each contour by a sparse product."""
+    from scipy.ndimage import distance_transform_edt
+    from scipy.sparse import csr_array
+
+    def one_sided(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        rows = csr_array(sources.reshape(len(sources), -1)).astype(np.float32)
+
+        def run(masks: np.ndarray) -> np.ndarray:
+            table = np.array([distance_transform_edt(~mask).ravel() for mask in masks], np.float32)
+            return (rows @ table.T).T
+
+        return threaded(run, targets, max(CORES, len(targets) // 64)).T / rows.sum(axis=1)[:, None]
+
+    a = outlines(A, points)
+    if B is None:
+        forwards = one_sided(a, a)
+        return np.maximum(forwards, forwards.T)
+    b = outlines(B, points)
+    return np.maximum(one_sided(a, b), one_sided(b, a).T)
+
+
+def skimage_hausdorff(A: np.ndarray, B: np.ndarray, method: str) -> np.ndarray:
+    from skimage.metrics import hausdorff_distance
+
+    prototypes = outlines(B)
+
+    def run(masks: np.ndarray) -> np.ndarray:
+        return np.array([[hausdorff_distance(a, b, method) for b in prototypes] for a in masks])
+
+    return threaded(run, outlines(A), CORES)
+
+
+def tree_hausdorff(A: list[np.ndarray], B: list[np.ndarray], reduce: Any) -> np.ndarray:
+    """One k-d tree a set, queried with the points of all the other sets at once."""
+    from scipy.spatial import KDTree
+
+    def one_sided(sources: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
+        points = np.array(sources)
+        return threaded(
+            lambda run: np.array([reduce(KDTree(t).query(points)[0], axis=1) for t in run]), targets
+        )
+
+    return np.maximum(one_sided(A, B).T, one_sided(B, A))
+
+
+def scipy_hausdorff(A: list[np.ndarray], B: list[np.ndarray]) -> np.ndarray:
+    from scipy.spatial.distance import directed_hausdorff as directed
+
+    return np.array([[max(directed(a, b)[0], directed(b, a)[0]) for b in B] for a in A])
+
+
+def numpy_tangent(images: np.ndarray) -> np.ndarray:
+    """Orthonormal tangents by QR, then matrix products."""
+    from scipy.ndimage import gaussian_filter
+
+    smooth = gaussian_filter(images / 255, 0.75, mode="constant", axes=(1, 2))
+    around = np.pad(smooth, ((0, 0), (1, 1), (1, 1)))
+    dx, dy = around[:, 1:-1, 2:] - around[:, 1:-1, :-2], around[:, 2:, 1:-1] - around[:, :-2, 1:-1]
+    v, u = np.indices(images.shape[1:])
+    tangents = np.stack([dx, dy, u * dx, u * dy, v * dx, v * dy, np.hypot(dx, dy)], axis=-1)
+    flat = smooth.reshape(len(images), -1)
+    bases = np.linalg.qr(tangents.reshape(*flat.shape, 7))[0].transpose(0, 2, 1).copy()
+    along = (bases.reshape(-1, flat.shape[1]) @ flat.T).reshape(len(flat), 7, -1)
+    along -= bases @ flat[:, :, None]
+    lengths = (flat**2).sum(axis=1)
+    one_sided = lengths[:, None] + lengths - 2 * flat @ flat.T
+    one_sided -= np.einsum("itj,itj->ij", along, along)
+    return np.sqrt(np.maximum(one_sided + one_sided.T, 0) / 2)
+
+
+def cropped(image: np.ndarray) -> np.ndarray:
+    rows, columns = (np.flatnonzero(image.max(axis=axis) > 127) for axis in (1, 0))
+    return image[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+
+
+def framed(images: Any, size: int, change: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Each image cropped to its ink, changed, and put in the middle of a frame."""
+    frames = np.zeros((len(images), size, size), np.uint8)
+    for frame, image in zip(frames, images, strict=True):
+        part = change(cropped(image))
+        top, left = (size - part.shape[0]) // 2, (size - part.shape[1]) // 2
+        frame[top : top + part.shape[0], left : left + part.shape[1]] = part
+    return frames
+
+
+def pillow_fit(images: Any, size: int, keep_aspect: bool = True) -> np.ndarray:
+    from PIL import Image
+
+    def resize(crop: np.ndarray) -> np.ndarray:
+        sides = [int(side * size / max(crop.shape) + 0.5) for side in crop.shape[::-1]]
+        new = sides if keep_aspect else (size, size)
+        return np.asarray(Image.fromarray(crop).resize(new, Image.Resampling.BILINEAR))
+
+    return threaded(lambda run: framed(run, size, resize), images, CORES)
+
+
+def scipy_despeckle(images: np.ndarray) -> np.ndarray:
+    from scipy.ndimage import label
+
+    def clean(image: np.ndarray) -> np.ndarray:
+        pieces = label(image > 127, np.ones((3, 3)))[0]
+        areas = np.bincount(pieces.ravel())
+        small = areas < 0.02 * areas[1:].max()
+        small[0] = False
+        return image * ~small[pieces]
+
+    return threaded(lambda run: np.array([clean(image) for image in run]), images)
