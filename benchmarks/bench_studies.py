@@ -147,13 +147,13 @@ def start_up() -> Case:
 
 
 SEARCH_SVC = """
-import io, sys, zipfile, numpy as np, PIL.Image, skimage.feature
+import io, sys, zipfile, numpy as np, PIL.Image, PIL.ImageOps, skimage.feature
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.svm import SVC
 archive = zipfile.ZipFile(sys.argv[1])
 names = [name for name in archive.namelist() if name.endswith(".png")]
 def features(name):
-    image = PIL.Image.eval(PIL.Image.open(io.BytesIO(archive.read(name))).convert("L"), lambda v: 255 - v)
+    image = PIL.ImageOps.invert(PIL.Image.open(io.BytesIO(archive.read(name))).convert("L"))
     return skimage.feature.hog(np.asarray(image.crop(image.getbbox()).resize((32, 32))))
 X, y = np.array([features(name) for name in names]), [name.split("/")[-2] for name in names]
 search = GridSearchCV(SVC(), {"C": [1, 10, 100], "gamma": [0.03, 0.1, 0.3, 1]}, n_jobs=-1)

@@ -14,6 +14,7 @@ _HOMES = {
     "load": "datasets.loading",
     "pairwise": "measures.driver",
     "Representation": "measures.representation",
+    "get_representation": "measures.representation",
     "multiedit": "prototypes.multiedit",
     "edit": "prototypes.methods",
     "select": "prototypes.methods",

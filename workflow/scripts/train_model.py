@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def main(job: Any, representations: Any, seed: int) -> None:
     parameters = model_parameters(representations, seed, job.threads)
     data = open_store(job.input.data[0])
-    model = train(data, reading=data.reading, **parameters)
+    model = train(data, **parameters)
     with atomic(job.output[0]) as folder:
         model.save(folder / "model.dissim")
         write_json(folder / "summary.json", model.summary)
