@@ -107,7 +107,8 @@ def run(
     settings = requested_settings(
         words[:count], study, configfiles, representations, given(reading)
     )
-    options = ["--cores", cores, *(["--dry-run"] if dry_run else []), *words[count:]]
+    options = [] if profile and cores == "all" else ["--cores", cores]
+    options += [*(["--dry-run"] if dry_run else []), *words[count:]]
     sys.exit(launch(settings, options, profile, verbose=verbose or dry_run))
 
 

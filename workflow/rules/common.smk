@@ -1,30 +1,45 @@
-import math
+import os
+import re
 import sys
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from dissim.base.errors import InputError
 from dissim.base.files import read_json
+from dissim.study import jobs
 from dissim.study.facts import Facts
-from dissim.study.jobs import output_path
 from dissim.study.plan import Study
-from dissim.study.running import RESULTS, mistake
+from dissim.study.recovery import recover
+from dissim.study.running import RESULTS, cache_variables, mistake
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
-ENVIRONMENT = str(ROOT / "envs" / "dissim.yaml")
+ENVIRONMENT = str(ROOT / jobs.ENVIRONMENT)
 
+os.environ.update(cache_variables())
 try:
-    STUDY = Study(config, ROOT)
-except InputError as error:
+    CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    STUDY = Study(config, ROOT, conda=CONDA)
+    if workflow.is_main_process:
+        recover(Path(STUDY.folder))
+        print(RESULTS + str(Path(STUDY.folder).resolve()), file=sys.stderr)
+except (InputError, OSError) as error:
     sys.exit(mistake(error))
-if workflow.is_main_process:
-    print(RESULTS + str(Path(STUDY.folder).resolve()), file=sys.stderr)
+
+# Inside a Slurm job Snakemake is told to use all cores, and may see those of the whole node.
+if workflow.remote_exec and (allocated := os.getenv("SLURM_CPUS_PER_TASK")):
+    workflow.register_resource("_cores", int(allocated))
+
+STAMP = f"{STUDY.folder}/.published-{STUDY.digest}"
+DECLARED = "|".join(re.escape(Path(path).name) for path in STUDY.files.values())
+OTHER_FILES = rf"(?!(?:{DECLARED})$)(?:[\w-]+\.(?:csv|dissim)|figures/[^/]+\.(?:png|pdf))"
 
 
 wildcard_constraints:
     job=r"[\w-]+",
 
 
-def planned_results(wildcards):
+def planned_results():
     """The folders to publish. For the user's own data the plan has to wait until that is read."""
     if STUDY.results is None:
         loaded = checkpoints.load_data.get(job=Path(STUDY.data).name).output[0]
@@ -35,10 +50,27 @@ def planned_results(wildcards):
     return STUDY.results
 
 
+def results_to_publish(wildcards):
+    # Asked for one of its files, Snakemake would not notice that the stamp is missing.
+    if not Path(STAMP).exists():
+        workflow.dag.forcefiles.add(STAMP)
+    return planned_results()
+
+
+def current_only(wildcards):
+    path = Path(STUDY.folder, wildcards.file)
+    if not (path.exists() and Path(STAMP).exists()):
+        sys.exit(mistake(f"these settings have not made {path}: run them without naming a file"))
+    return []
+
+
 def find_job(wildcards):
-    if wildcards.job not in STUDY.jobs.known:
-        planned_results(wildcards)
-    return STUDY.jobs.known[wildcards.job]
+    known = STUDY.jobs.known
+    if wildcards.job not in known:
+        planned_results()
+    if wildcards.job not in known:
+        sys.exit(mistake("the data, settings or code changed since the study began: run it again"))
+    return known[wildcards.job]
 
 
 def input_named(name):
@@ -46,7 +78,7 @@ def input_named(name):
 
 
 def output_of(rule):
-    return output_path(STUDY.folder, rule)
+    return jobs.output_path(STUDY.folder, rule)
 
 
 def log_of(rule):
@@ -57,16 +89,18 @@ def job_settings(wildcards):
     return find_job(wildcards).settings
 
 
+def job_group(wildcards):
+    return find_job(wildcards).group
+
+
 def job_threads(wildcards):
-    siblings = find_job(wildcards).cost.siblings
-    if siblings is None:
-        return 1
-    return max(1, min(STUDY.settings["jobs"]["threads"], workflow.cores // siblings))
+    cores = None if workflow.non_local_exec or workflow.remote_exec else workflow.cores
+    return find_job(wildcards).cost.threads(STUDY.settings["jobs"]["threads"], cores)
 
 
 def job_megabytes(wildcards, attempt):
-    return math.ceil(find_job(wildcards).cost.megabytes * attempt)
+    return find_job(wildcards).cost.memory(attempt)
 
 
 def job_minutes(wildcards, attempt):
-    return math.ceil(2 + find_job(wildcards).cost.seconds / 60) * attempt
+    return find_job(wildcards).cost.minutes(attempt)

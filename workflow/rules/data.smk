@@ -45,6 +45,8 @@ rule cast_objects:
         output_of("cast_objects"),
     log:
         log_of("cast_objects"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads

@@ -7,6 +7,8 @@ rule compute_distances:
         output_of("compute_distances"),
     log:
         log_of("compute_distances"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -28,6 +30,8 @@ rule describe_distances:
         directory(output_of("describe_distances")),
     log:
         log_of("describe_distances"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads

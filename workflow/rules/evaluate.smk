@@ -7,6 +7,8 @@ rule edit_training_sets:
         output_of("edit_training_sets"),
     log:
         log_of("edit_training_sets"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -29,6 +31,8 @@ rule evaluate_runs:
         output_of("evaluate_runs"),
     log:
         log_of("evaluate_runs"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -54,6 +58,8 @@ rule aggregate_results:
         directory(output_of("aggregate_results")),
     log:
         log_of("aggregate_results"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -74,6 +80,8 @@ rule count_searches:
         directory(output_of("count_searches")),
     log:
         log_of("count_searches"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads

@@ -7,6 +7,8 @@ rule assess_model:
         directory(output_of("assess_model")),
     log:
         log_of("assess_model"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -28,6 +30,8 @@ rule train_model:
         directory(output_of("train_model")),
     log:
         log_of("train_model"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -48,6 +52,8 @@ rule score_accuracy:
         directory(output_of("score_accuracy")),
     log:
         log_of("score_accuracy"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads

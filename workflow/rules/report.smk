@@ -10,6 +10,8 @@ rule draw_figures:
         directory(output_of("draw_figures")),
     log:
         log_of("draw_figures"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -39,6 +41,8 @@ rule write_report:
         directory(output_of("write_report")),
     log:
         log_of("write_report"),
+    group:
+        job_group
     conda:
         ENVIRONMENT
     threads: job_threads
@@ -54,7 +58,7 @@ rule write_report:
 rule publish_results:
     """Copy the results of the present settings to where users look for them."""
     input:
-        folders=planned_results,
+        folders=results_to_publish,
     output:
         **{
             key: report(path, caption=f"../captions/{key}.rst", category="Results")
@@ -67,7 +71,7 @@ rule publish_results:
             category="Figures",
         ),
         # Only one such file ever exists, so other settings always find theirs missing.
-        stamp=f"{STUDY.folder}/.published-{STUDY.digest}",
+        stamp=STAMP,
     log:
         f"{STUDY.folder}/logs/publish_results.log",
     localrule: True
@@ -81,3 +85,13 @@ rule publish_results:
         settings={},
     script:
         "../scripts/publish_results.py"
+
+
+rule require_current:
+    """Stand in for the study's other files, which Snakemake would take as current if they exist."""
+    input:
+        current_only,
+    output:
+        f"{STUDY.folder}/{{file}}",
+    wildcard_constraints:
+        file=OTHER_FILES,

@@ -4,6 +4,7 @@ A changed setting, input or module gives a new name, so only what depends on it 
 and a file from other settings can never be mistaken for it, whatever Snakemake remembers.
 """
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from dissim.base.errors import InputError
 from dissim.study.digests import code_digest, digest, library_versions
 from dissim.study.settings import Settings
 
+ENVIRONMENT = "envs/dissim.yaml"
 # Each rule's output is `<results>/work/<rule>/<job><suffix>`; with no suffix it is a folder.
 SUFFIXES = {
     "download_data": ".json",
@@ -31,6 +33,12 @@ SUFFIXES = {
     "draw_figures": "",
     "write_report": "",
 }
+# Only these rules depend on these rules, so their jobs can wait for each other in one allocation.
+FINISHING = ("describe_distances", "aggregate_results", "draw_figures", "write_report")
+# On a cluster, jobs of up to the first share an allocation, until together they reach the second.
+SHORT_SECONDS, GROUP_SECONDS = 120, 1800
+# Snakemake itself runs twice in a Slurm job, outside and inside `srun`.
+SNAKEMAKE_MEGABYTES = 250
 
 
 def output_path(folder: str, rule: str, job: str = "{job}") -> str:
@@ -49,24 +57,51 @@ class Cost:
     seconds: float = 10
     siblings: int | None = None
 
+    def threads(self, limit: int, cores: int | None) -> int:
+        """A share of a machine's `cores`, or on a cluster (None) one for each minute of work."""
+        if self.siblings is None or (cores is None and self.seconds <= SHORT_SECONDS):
+            return 1
+        wanted = math.ceil(self.seconds / 60) if cores is None else cores // self.siblings
+        return max(1, min(limit, wanted))
+
+    def memory(self, attempt: int) -> int:
+        """The megabytes to ask for."""
+        return math.ceil(SNAKEMAKE_MEGABYTES + self.megabytes) * attempt
+
+    def minutes(self, attempt: int) -> int:
+        """The time to ask for, with room to start up and compile."""
+        return math.ceil(2 + self.seconds / 60) * attempt
+
 
 @dataclass(frozen=True)
 class Job:
-    """One run of a rule's script, with the paths of its inputs and its slice of the settings."""
+    """One run of a rule's script, with the paths of its inputs and its slice of the settings.
+
+    On a cluster, connected jobs of one `group` are submitted as one.
+    """
 
     inputs: dict[str, list[str]]
     settings: Settings
     cost: Cost
+    group: str | None
 
 
 @dataclass
 class Jobs:
-    """The jobs of a study, by name. `root` is the folder that holds the Snakefile."""
+    """The jobs of a study, by name.
+
+    `root` is the folder that holds the Snakefile. With `conda`, the jobs run on the libraries of
+    its environment file, and not on those installed here.
+    """
 
     root: Path
     folder: str
     max_memory_gb: float
+    conda: bool = False
     known: dict[str, Job] = field(default_factory=dict)
+    # The outputs that a job of the group `start` may read, and the time that the group has taken.
+    _early: set[str] = field(default_factory=set)
+    _early_seconds: float = 0
 
     def add(
         self,
@@ -91,7 +126,24 @@ class Jobs:
         lists = {key: [each] if isinstance(each, str) else each for key, each in inputs.items()}
         script = self.root / "workflow" / "scripts" / f"{rule}.py"
         upstream = {key: [Path(path).name for path in paths] for key, paths in lists.items()}
-        key = digest([settings, upstream, code_digest([script, *code]), library_versions()])
+        libraries = code_digest([self.root / ENVIRONMENT]) if self.conda else library_versions()
+        key = digest([settings, upstream, code_digest([script, *code]), libraries])
         name = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[:60]}-{key}"
-        self.known[name] = Job(lists, settings, cost)
-        return output_path(self.folder, rule, name)
+        output = output_path(self.folder, rule, name)
+        if name not in self.known:
+            self.known[name] = Job(lists, settings, cost, self._group(rule, cost, lists, output))
+        return output
+
+    def _group(
+        self, rule: str, cost: Cost, inputs: dict[str, list[str]], output: str
+    ) -> str | None:
+        # A job that follows a long one cannot be in `start`: the two would wait for each other.
+        if rule in ("download_data", "load_data"):
+            self._early.add(output)
+            return None
+        follows = all(path in self._early for paths in inputs.values() for path in paths)
+        if follows and cost.seconds <= min(SHORT_SECONDS, GROUP_SECONDS - self._early_seconds):
+            self._early.add(output)
+            self._early_seconds += cost.seconds
+            return "start"
+        return "finish" if rule in FINISHING else None

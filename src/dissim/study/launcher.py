@@ -2,9 +2,12 @@
 
 import os
 import re
+import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +16,23 @@ from tqdm import tqdm
 from dissim.base.errors import InputError
 from dissim.base.files import write_json
 from dissim.study.digests import PACKAGE, digest
-from dissim.study.running import MISTAKE, RESULTS
+from dissim.study.running import MISTAKE, RESULTS, RESUME, cache_variables
 from dissim.study.settings import Settings, merge, read_settings
 
 # A wheel holds the workflow inside the package; a checkout has it at the top.
 ROOT = PACKAGE / "pipeline" if (PACKAGE / "pipeline").exists() else PACKAGE.parents[1]
 STEPS = re.compile(r"(\d+) of (\d+) steps")
 RULE = re.compile(r"(?:local)?(?:rule|checkpoint) (\w+):")
+SLURM_PLUGIN = "snakemake_executor_plugin_slurm"
+# What Snakemake writes when something outside the study stops it, and what that means.
+SIGNS = {
+    "No space left on device|Disk quota exceeded": f"the disk is full. Make room and {RESUME}",
+    "Directory cannot be locked": "another run is at work here. Wait for it or stop it; if there "
+    "is none, run once with --unlock",
+    "Terminating processes on user request": f"interrupted. To go on, {RESUME}",
+    "Signals.SIGKILL|non-zero exit status 137|status is: 'OUT_OF_MEMORY'": "a job was killed, "
+    f"perhaps for want of memory. Use fewer --cores or a lower jobs.shard_rows, and {RESUME}",
+}
 
 
 def requested_settings(
@@ -58,22 +71,44 @@ def launch(settings: Settings, options: Sequence[str], profile: str | None, verb
     configfile = Path(".snakemake", "dissim", f"{digest(settings)}.json").resolve()
     write_json(configfile, settings)
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-    command += ["--configfile", str(configfile), "--rerun-incomplete", *options]
-    if profile:
-        shipped = ROOT / "workflow" / "profiles" / profile
-        command += ["--profile", str(shipped) if shipped.is_dir() else profile]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as process:
-        assert process.stderr is not None
+    command += ["--configfile", str(configfile), *_profile(profile), *options]
+    environment = os.environ | cache_variables()
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
+    ) as process:
+        # Snakemake gets the terminal's Ctrl-C too, and needs time to stop or cancel its jobs.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: process.send_signal(signal.SIGINT))
         lines = _follow(process.stderr, verbose)
-    mistakes = [line.partition(MISTAKE)[2].strip() for line in lines if MISTAKE in line]
-    if process.returncode and mistakes:
-        raise InputError(mistakes[0])
+    if process.returncode and (cause := _cause(lines)):
+        raise InputError(cause)
     finished = any(STEPS.match(line) or line.startswith("Nothing to be done") for line in lines)
     if not verbose and (process.returncode or not finished):
         sys.stderr.writelines(lines[-60:])
     elif finished and not process.returncode:
         _point_to_results(lines)
     return process.returncode
+
+
+def _profile(profile: str | None) -> list[str]:
+    if not profile:
+        return []
+    if profile == "slurm" and not (find_spec(SLURM_PLUGIN) and shutil.which("sbatch")):
+        raise InputError(
+            "--profile slurm needs Slurm's sbatch on the PATH, and the package "
+            + SLURM_PLUGIN.replace("_", "-")
+        )
+    shipped = ROOT / "workflow" / "profiles" / profile
+    return ["--profile", str(shipped) if shipped.is_dir() else profile]
+
+
+def _cause(lines: list[str]) -> str | None:
+    """Why the run failed, if one line can say it."""
+    for line in reversed(lines):
+        if MISTAKE in line:
+            return line.partition(MISTAKE)[2].strip()
+    log = "".join(lines)
+    return next((cause for sign, cause in SIGNS.items() if re.search(sign, log)), None)
 
 
 def _follow(stream: Any, verbose: bool) -> list[str]:

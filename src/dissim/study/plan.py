@@ -37,12 +37,14 @@ class Study:
         The user's settings.
     root : Path
         The folder that holds the Snakefile.
+    conda : bool
+        Whether the jobs run in the conda environment.
     """
 
-    def __init__(self, changes: Settings, root: Path) -> None:
+    def __init__(self, changes: Settings, root: Path, *, conda: bool = False) -> None:
         self.settings = settings = complete_settings(changes, root)
         self.folder = results_folder(settings, root)
-        self.jobs = Jobs(root, self.folder, settings["jobs"]["max_memory_gb"])
+        self.jobs = Jobs(root, self.folder, settings["jobs"]["max_memory_gb"], conda)
         self.parts = set(settings["parts"])
         for part in sorted(self.parts & {"diagnostics", "editing", "sensitivity"}):
             if "curves" not in self.parts:

@@ -4,7 +4,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from dissim.base.files import atomic, read_json, write_json
+from dissim.base.files import atomic, write_json
+from dissim.study.recovery import MANIFEST, STAMPS, read_sizes
 
 PUBLIC = ("*.csv", "*.html", "*.dissim", "provenance.json")
 FIGURES = ("*.png", "*.pdf")
@@ -13,13 +14,12 @@ FIGURES = ("*.png", "*.pdf")
 def publish(folders: Sequence[Path], stamp: Path) -> None:
     """Replace what was published beside `stamp` by the public files of `folders`.
 
-    The stamp lists those files, and comes last: without it the results do not count as current.
+    The manifest comes first, so that no copy is ever forgotten. The stamp comes last: without it
+    the results do not count as current.
     """
     home = stamp.parent
-    for earlier in home.glob(".published-*"):
-        for name in read_json(earlier):
-            (home / name).unlink(missing_ok=True)
-        earlier.unlink()
+    for earlier in [*home.glob(STAMPS), *map(home.joinpath, read_sizes(home / MANIFEST) or ())]:
+        earlier.unlink(missing_ok=True)
     (home / "figures").mkdir(exist_ok=True)
     sources = {
         f"{place}{file.name}": file
@@ -28,7 +28,8 @@ def publish(folders: Sequence[Path], stamp: Path) -> None:
         for folder in folders
         for file in sorted(folder.glob(pattern))
     }
+    write_json(home / MANIFEST, {name: source.stat().st_size for name, source in sources.items()})
     for name, source in sources.items():
         with atomic(home / name) as scratch:
             shutil.copyfile(source, scratch)
-    write_json(stamp, list(sources))
+    stamp.touch()

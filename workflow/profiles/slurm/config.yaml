@@ -1,0 +1,17 @@
+# `dissim run --profile slurm`, or `snakemake --profile workflow/profiles/slurm`.
+# Each job works out its own threads, memory and time. See docs/cluster.md.
+executor: slurm
+# Jobs in the queue at once, the most cores for one of them, and cores on the submitting node.
+jobs: 200
+cores: 16
+local-cores: 2
+# The second attempt gets twice the memory and time, and the third three times.
+retries: 2
+# Seconds that a shared file system may take to show another node's files.
+latency-wait: 60
+# squeue needs no accounting database. The plugin turns to sacct where squeue forgets too soon.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 10
+# default-resources:
+#   slurm_partition: short
+#   slurm_account: my-project
