@@ -167,7 +167,8 @@ def all_knn_by_peer(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def editor_case(name: str, data: Callable[[], Data], peer: str, work: Callable[..., Any]) -> Case:
     X, y = data()
     y = y % 2  # With more classes, the libraries break tied votes differently.
-    return Case(partial(kept_by, name, X, y), {peer: partial(work, X, y)})
+    remark = "both spend their time in BLAS, dissim on half the pairs" if X.shape[1] > 64 else ""
+    return Case(partial(kept_by, name, X, y), {peer: partial(work, X, y)}, remark=remark)
 
 
 WILSON = ("imbalanced-learn", wilson_by_peer)

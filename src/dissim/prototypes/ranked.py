@@ -66,7 +66,8 @@ def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> R
 def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
     """Rank by a bound where it is tight on a few probes, and otherwise by distance."""
     search, measure = None, distances.measure
-    if distances.metric and len(distances) > 8 * LIST_LENGTH:
+    # A Python function is slow enough to make the probes worthwhile on fewer objects.
+    if distances.metric and len(distances) > (8 if distances.compiled else 2) * LIST_LENGTH:
         if distances.vectors is not None and distances.vectors.shape[1] >= 4 * PROJECTED:
             search = _rank_by_projection(distances, labels, blocks)
         # Images and strings are measured far faster in tiles than singly; a matrix is only read.

@@ -4,6 +4,7 @@ from math import isqrt
 
 import numpy as np
 
+from dissim.base.compiled import kernel
 from dissim.base.threads import serial_blas
 from dissim.prototypes.distances import Distances
 
@@ -30,7 +31,8 @@ def k_centres(distances: Distances, count: int, generator: np.random.Generator) 
     radii = np.empty(len(matrix))
     # Equal radii, or a diagonal that is not zero, could make the centres go round for ever.
     for _ in range(100):
-        cluster = matrix[:, centres].argmin(axis=1)
+        # Rows are quicker to gather than columns.
+        cluster = (matrix[centres] if distances.symmetric else matrix[:, centres].T).argmin(axis=0)
         cluster[centres] = np.arange(count)
         for members in np.split(np.argsort(cluster), np.cumsum(np.bincount(cluster))[:-1]):
             radii[members] = matrix[members[:, None], members].max(axis=0)
@@ -77,35 +79,45 @@ def forward(distances: Distances, labels: np.ndarray, per_class: int) -> np.ndar
     No object is its own neighbour. Of equally good prototypes, the one that lowers the sum of
     distances to the nearest prototype most is taken.
     """
-    # With the classes side by side, a class's candidates are a slice.
-    order = np.argsort(labels, kind="stable")
-    labels, matrix = labels[order], distances.matrix()[np.ix_(order, order)]
-    ends = np.cumsum(np.bincount(labels))
-    classes = list(map(slice, [0, *ends], ends))
+    matrix = distances.matrix()
     best = np.full(len(labels), matrix.max() + (np.ptp(matrix) or 1))
     np.fill_diagonal(matrix, np.inf)
     right = np.zeros(len(labels), bool)
     corrected, shortened = np.zeros(len(labels), np.int64), np.zeros(len(labels))
 
-    def account(objects: np.ndarray, sign: int) -> None:
-        """Add or withdraw what each candidate would do for `objects`."""
-        saved = np.maximum(best[objects, None] - matrix[objects], 0)
-        change = (labels[objects, None] == labels).view(np.int8) - right[objects, None]
-        corrected[:] += sign * (change * (saved > 0)).sum(axis=0)
-        shortened[:] += sign * saved.sum(axis=0)
-
-    account(np.arange(len(labels)), 1)
+    state = matrix, labels, best, right, corrected, shortened
+    _account(np.arange(len(labels)), 1, *state)
     chosen, free = [], np.ones(len(labels), bool)
-    for _ in range(min(per_class, len(labels))):
-        for members in classes:
-            candidates = members.start + np.flatnonzero(free[members])
+    for _ in range(min(per_class, np.bincount(labels).max())):
+        for label in range(labels.max() + 1):
+            candidates = np.flatnonzero(free & (labels == label))
             if len(candidates):
                 candidates = candidates[corrected[candidates] == corrected[candidates].max()]
                 prototype = candidates[shortened[candidates].argmax()]
                 won = np.flatnonzero(matrix[:, prototype] < best)
-                account(won, -1)
+                _account(won, -1, *state)
                 best[won], right[won] = matrix[won, prototype], labels[won] == labels[prototype]
-                account(won, 1)
+                _account(won, 1, *state)
                 chosen.append(prototype)
                 free[prototype] = False
-    return order[chosen]
+    return np.array(chosen)
+
+
+@kernel
+def _account(
+    objects: np.ndarray,
+    sign: int,
+    matrix: np.ndarray,
+    labels: np.ndarray,
+    best: np.ndarray,
+    right: np.ndarray,
+    corrected: np.ndarray,
+    shortened: np.ndarray,
+) -> None:
+    """Add to each candidate's totals what it would do for `objects`, or withdraw it."""
+    for x in objects:
+        nearest, label, was_right = best[x], labels[x], int(right[x])
+        for candidate in range(len(labels)):
+            saved = max(nearest - matrix[x, candidate], 0.0)
+            corrected[candidate] += sign * (saved > 0) * ((labels[candidate] == label) - was_right)
+            shortened[candidate] += sign * saved

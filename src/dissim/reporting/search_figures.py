@@ -91,7 +91,6 @@ def _by_option(rows: Rows) -> Figure:
         for line, cost in zip(pair, COSTS, strict=True):
             for axes, factor in zip(line, factors, strict=True):
                 _draw(axes, _where(own, "factor", factor), factor, cost, factor == "rule_off")
-            line[0].set_ylim(0, 1.15 * max(_costs(own, cost)))
         pair[0, 0].set_ylabel(COSTS["share"].replace(" (", "\n("))
         pair[0, 0].set_title(_title(own[0]), loc="left")
     return _finished(figure)
@@ -100,6 +99,7 @@ def _by_option(rows: Rows) -> Figure:
 def _finished(figure: Figure) -> Figure:
     for axes in figure.axes:
         axes.label_outer()
+    figure.align_labels()
     shared_legend(figure, columns=len(STYLES))
     return figure
 
@@ -113,21 +113,21 @@ def _draw(axes: Any, rows: Rows, factor: str, cost: str, slanted: bool = False) 
             own.sort(key=lambda row: row[factor])
             axes.plot(sorted(values), _costs(own, cost), label=name, **STYLES[name])
         else:
-            places = np.arange(len(values)) + 0.38 * (place - (len(names) - 1) / 2)
-            axes.bar(places, _costs(own, cost), 0.34, color=STYLES[name]["color"])
+            places = np.arange(len(values)) + 0.2 * (place - (len(names) - 1) / 2)
+            axes.plot(places, _costs(own, cost), linestyle="", markersize=4.5, **STYLES[name])
+            axes.set_xlim(-0.6, len(values) - 0.4)
     if numeric:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xticks(values if numeric else range(len(values)), map(str, values))
-    axes.grid(numeric, axis="x")
     if slanted:
         for label in axes.get_xticklabels():
             label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
-    if factor in SIZES:
-        axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 3) if cost == "share" else (1,)))
-        axes.yaxis.set_minor_locator(NullLocator())
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.set_yscale("log")
+    axes.margins(y=0.12)
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set(xlabel=(SIZES | OPTIONS)[factor], ylabel=COSTS[cost])
 
 
