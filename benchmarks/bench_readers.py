@@ -1,20 +1,21 @@
 """Reading users' files and the built-in data sets."""
 
 import atexit
+import gzip
+import hashlib
 import io
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import Case, case, real_data
+from benchmarks.harness import Case, case, measure, real_data
 from benchmarks.inputs import mnist, nist_digits
-
-DECODING = "most of the time is Pillow's decoder"
 
 
 def scratch() -> Path:
@@ -22,8 +23,25 @@ def scratch() -> Path:
     return Path(tempfile.mkdtemp(dir=SCRATCH))
 
 
+CHORES = "also finds the ink and takes checksums"
 SCRATCH = tempfile.mkdtemp(prefix="dissim-readers-")
 atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
+
+
+def alone(what: str, work: Callable[[], Any]) -> Callable[[Any, Any], str]:
+    """A remark that gives the time of the library call that bounds a row."""
+    return lambda *_: f"{what} alone takes {measure(work).warm * 1000:.3g} ms"
+
+
+def decoding(folder: Path, cores: int, rest: str) -> Callable[[Any, Any], str]:
+    from dissim.base.threads import blocks, thread_map
+    from dissim.datasets.png import decode_pngs, parse_png
+
+    pngs: Any = [parse_png(file.read_bytes()) for file in sorted(folder.glob("*/*"))]
+    parts = [pngs[block] for block in blocks(len(pngs), 64 if cores > 1 else 512)]
+    where = "two threads" if cores > 1 else "one thread"
+    work = partial(thread_map, lambda part: len(decode_pngs(part)), parts, cores)
+    return alone(f"{rest}; decoding from memory, on {where},", work)
 
 
 def load(path: Path, **options: Any) -> Any:
@@ -54,16 +72,20 @@ def save_images(images: Any, suffix: str) -> Path:
     return folder
 
 
-def against_pillow(folder: Path, share: float = 1, remark: str = "") -> Case:
+def against_pillow(folder: Path, share: float = 1, remark: Any = "") -> Case:
     peers = {"Pillow loop": partial(pillow_loop, folder)}
     return Case(partial(load, folder), peers, partial(same_ink, share=share), remark=remark)
 
 
+def unpacked_letters() -> Path:
+    shutil.unpack_archive(real_data() / "sd19-letters.zip", folder := scratch())
+    return folder
+
+
 @case("Reading: folder of 2,000 PNGs, 128×128 RGB")
 def letters() -> Case:
-    folder = scratch()
-    shutil.unpack_archive(real_data() / "sd19-letters.zip", folder)
-    return against_pillow(folder, remark=DECODING)
+    folder = unpacked_letters()
+    return against_pillow(folder, remark=decoding(folder, 2, CHORES))
 
 
 @case("Reading: zip of 2,000 PNGs, 128×128 RGB")
@@ -77,22 +99,20 @@ def zipped_letters() -> Case:
             files = (io.BytesIO(archive.read(name)) for name in sorted(archive.namelist()))
             return [np.asarray(Image.open(file).convert("L")) for file in files]
 
-    return Case(partial(load, path), {"Pillow loop": loop}, same_ink, remark=DECODING)
+    remark = decoding(unpacked_letters(), 2, CHORES)
+    return Case(partial(load, path), {"Pillow loop": loop}, same_ink, remark=remark)
 
 
 @case("Reading: 10,000 PNGs, 28×28 grey")
 def small_images() -> Case:
-    return against_pillow(
-        save_images(mnist("t10k")[0], "png"),
-        0.999,
-        "bound by Python's own work a file, so on one core",
-    )
+    folder = save_images(mnist("t10k")[0], "png")
+    return against_pillow(folder, 0.999, decoding(folder, 1, CHORES))
 
 
 @case("Reading: 2,000 tightly cropped PNGs of mixed sizes")
 def crops() -> Case:
-    remark = "also decides what is ink, which in a tight crop takes a count of the pieces"
-    return against_pillow(save_images(nist_digits()[0], "png"), 0.999, remark)
+    folder = save_images(nist_digits()[0], "png")
+    return against_pillow(folder, 0.999, decoding(folder, 1, "also judges the ink by its shape"))
 
 
 @case("Reading: 8 JPEG photographs of 12 megapixels")
@@ -110,17 +130,36 @@ def photographs() -> Case:
     return Case(partial(load, folder), {"Pillow loop": loop}, partial(same_ink, share=0.99))
 
 
-def matrix_table(size: int, **style: str) -> Case:
-    import pandas as pd
+def distances(size: int) -> tuple[np.ndarray, np.ndarray]:
     from scipy.spatial.distance import cdist
 
-    points, names = np.random.default_rng(0).random((size, 5)), [f"p{i}" for i in range(size)]
-    table, path = pd.DataFrame(cdist(points, points).round(5), names, names), scratch() / "d.csv"
-    table.insert(0, "label", np.arange(size) % 3)
+    points = np.random.default_rng(0).random((size, 5))
+    return cdist(points, points), np.arange(size) % 3
+
+
+def framed(values: np.ndarray, prefix: str = "p") -> Any:
+    import pandas as pd
+
+    rows = [f"p{i}" for i in range(len(values))]
+    table = pd.DataFrame(values, rows, [f"{prefix}{j}" for j in range(values.shape[1])])
+    table.insert(0, "label", np.arange(len(values)) % 3)
+    return table
+
+
+def number_table(values: np.ndarray, prefix: str = "p", **style: str) -> Case:
+    import pandas as pd
+
+    table, path = framed(values, prefix), scratch() / "d.csv"
     table.to_csv(path, **style)
     peers = {"pandas": lambda: pd.read_csv(path, index_col=0, **style).iloc[:, 1:].to_numpy()}
-    remark = "NumPy's parser, which spares the import of pandas; also checks the matrix"
+    lines = [",".join(map(repr, row)) for row in values.tolist()]
+    parser = "NumPy's parser, which rounds correctly and spares the import of pandas,"
+    remark = alone(parser, lambda: np.loadtxt(lines, delimiter=",").shape)
     return Case(partial(load, path), peers, np.allclose, remark=remark)
+
+
+def matrix_table(size: int, decimals: int = 5, **style: str) -> Case:
+    return number_table(distances(size)[0].round(decimals), **style)
 
 
 case("Reading: CSV matrix, 200×200")(partial(matrix_table, 200))
@@ -128,6 +167,78 @@ case("Reading: CSV matrix, 1,500×1,500")(partial(matrix_table, 1500))
 case("Reading: CSV matrix with decimal commas, 1,500×1,500")(
     partial(matrix_table, 1500, sep=";", decimal=",")
 )
+
+
+case("Reading: CSV matrix in full precision, 700×700")(partial(matrix_table, 700, 17))
+
+
+@case("Reading: CSV of features, 20,000×30")
+def features() -> Case:
+    return number_table(np.random.default_rng(0).normal(size=(20_000, 30)).round(4), "x")
+
+
+@case("Reading: CSV of 20,000 strings")
+def strings() -> Case:
+    import pandas as pd
+
+    letters = np.random.default_rng(0).choice(list("ACGT"), (20_000, 80))
+    table = pd.DataFrame({"sequence": list(map("".join, letters)), "label": letters[:, 0]})
+    table.to_csv(path := scratch() / "s.csv", index=False)
+    peers = {"pandas": lambda: pd.read_csv(path, dtype=str)["sequence"].tolist()}
+    return Case(partial(load, path), peers, remark="also checks every row, and takes a checksum")
+
+
+@case("Reading: xlsx matrix, 300×300")
+def workbook() -> Case:
+    import pandas as pd
+    from python_calamine import CalamineWorkbook
+
+    framed(distances(300)[0].round(5)).to_excel(path := scratch() / "d.xlsx")
+
+    def read() -> np.ndarray:
+        return pd.read_excel(path, index_col=0, engine="calamine").iloc[:, 1:].to_numpy()
+
+    def cells() -> int:
+        return len(CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python())
+
+    remark = alone("both call calamine, which", cells)
+    return Case(partial(load, path), {"pandas with calamine": read}, np.allclose, remark=remark)
+
+
+def array_file(name: str, save: Callable[..., Any], peer: str, read: Callable[..., Any]) -> Case:
+    values, labels = distances(2000)
+    save(path := scratch() / name, {"D": values, "labels": labels})
+    remark = alone(
+        "calls the peer, then checks the matrix; the file's SHA-256",
+        lambda: hashlib.sha256(path.read_bytes()).digest(),
+    )
+    return Case(partial(load, path), {peer: lambda: read(path)["D"]}, remark=remark)
+
+
+@case("Reading: npz matrix, 2,000×2,000")
+def npz() -> Case:
+    return array_file("d.npz", lambda path, arrays: np.savez(path, **arrays), "np.load", np.load)
+
+
+@case("Reading: mat matrix, 2,000×2,000, compressed")
+def mat() -> Case:
+    from scipy.io import loadmat, savemat
+
+    return array_file("d.mat", partial(savemat, do_compression=True), "SciPy loadmat", loadmat)
+
+
+@case("Reading: IDX, 10,000 digits, gzipped")
+def idx() -> Case:
+    path = real_data() / "mnist" / "t10k-images-idx3-ubyte.gz"
+
+    def read() -> np.ndarray:
+        return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=16)
+
+    def agree(ours: Any, theirs: np.ndarray) -> bool:
+        return same_ink(ours, 255 - theirs.reshape(-1, 28, 28), 0.999)
+
+    remark = "calls the peer, then finds each image's ink and stretches its contrast"
+    return Case(partial(load, path), {"gzip and NumPy": read}, agree, remark=remark)
 
 
 @case("Reading: 10,000 MNIST digits, enlarged")

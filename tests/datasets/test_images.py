@@ -162,6 +162,11 @@ def test_unclear_images_follow_the_majority_and_clear_ones_do_not(tmp_path, flip
     assert not any(map(np.array_equal, map(read, paths[:4]), shapes))
 
 
+def test_empty_images_stay_empty_whatever_the_majority(tmp_path):
+    for image in (np.full((5, 5), 255, np.uint8), np.zeros((5, 5, 4), np.uint8)):
+        assert not read(saved(tmp_path / "f.png", image), ink="mostly_dark").any()
+
+
 def test_without_a_majority_each_image_is_judged_alone(tmp_path):
     discs = bold_shapes()[4:]
     for k, disc in enumerate(discs):

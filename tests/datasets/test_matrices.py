@@ -200,7 +200,8 @@ def test_labels_are_found_under_other_names_and_along_the_top():
     np.savez("d.npz", D, LABELS)
     savemat("d.mat", {"study": {"D": D, "diagnosis": cells(*LABELS)}})
     pd.DataFrame(D, LABELS, LABELS).to_csv("d.csv", index_label="class")
-    for name in ("d.npz", "d.mat", "d.csv"):
+    pd.DataFrame(D, LABELS, LABELS).to_csv("e.csv")
+    for name in ("d.npz", "d.mat", "d.csv", "e.csv"):
         assert_is(load(name), names="1234")
 
 
@@ -209,10 +210,55 @@ def test_objects_by_prototypes():
     data = load("named.csv")
     assert (data.kind, data.columns.tolist()) == ("matrices", ["s é", "p"])
     assert np.array_equal(data.objects, D[:, [3, 0]])
-    np.savez("bare.npz", D=D[:, [3, 0]], labels=LABELS)
-    assert load("bare.npz").kind == "vectors"
+    np.savez("bare.npz", X=D[:, [3, 0]], labels=LABELS)
+    data = load("bare.npz")
+    assert data.kind == "vectors"
+    assert "not as dissimilarities" in data.notes[0]
+    assert "--kind matrices" in data.notes[0]
     data = load("bare.npz", kind="matrices")
     assert not set(data.columns) & set(data.names)
+
+
+@pytest.mark.parametrize(
+    ("name", "titles", "shift", "kind"),
+    [
+        ("dtw_distances.csv", [0, 1], 1, "matrices"),
+        ("d.csv", ["proto1", "proto2"], 1, "matrices"),
+        ("d.csv", ["dist to Oslo", "dist to Roma"], 1, "matrices"),
+        ("distances.csv", ["eye to eye", "nose to chin"], 1, "vectors"),
+        ("distances.csv", [0, 1], -1, "vectors"),
+        ("districts.csv", [0, 1], 1, "vectors"),
+    ],
+)
+def test_names_tell_an_oblong_matrix_from_features(name, titles, shift, kind):
+    pd.DataFrame(D[:, :2] + shift, columns=titles).assign(label=LABELS).to_csv(name)
+    data = load(name)
+    assert (data.kind, data.reading["kind"]) == (kind, kind)
+    assert np.array_equal(data.objects, D[:, :2] + shift)
+    assert kind == "vectors" or not set(data.columns) & set(data.names)
+
+
+def test_prototypes_are_found_among_the_objects_by_their_zeros():
+    values = D[:, [3, 0, 2]]
+    savemat("bare.mat", {"M": values, "labels": cells(*LABELS)})
+    pd.DataFrame(values).assign(label=LABELS).to_csv("numbered.csv")
+    pd.DataFrame(values, NAMES, list("uvw")).assign(label=LABELS).to_csv("renamed.csv")
+    for name in ("bare.mat", "numbered.csv", "renamed.csv"):
+        data = load(name)
+        assert (data.kind, len(set(data.names))) == ("matrices", 4)
+        assert data.columns.tolist() == data.names[[3, 0, 2]].tolist()
+    assert data.columns.tolist() == list("uvw")
+    np.savez("scaled.npz", X=values / values.max(axis=0), labels=LABELS)
+    assert load("scaled.npz").kind == "vectors"
+
+
+def test_the_names_of_matrices_are_unique_and_have_no_plus():
+    np.savez("d.npz", **{"a+b": D, "a": D}, labels=LABELS)
+    assert load("d.npz").matrices == ("a_b", "a")
+    for name in ("a+b.csv", "a_b.csv"):
+        frame().to_csv(name)
+    with pytest.raises(InputError, match=r"a\+b.csv and a_b.csv are both called 'a_b'"):
+        load(["a+b.csv", "a_b.csv"])
 
 
 def test_new_objects_by_named_prototypes(tmp_path):

@@ -43,6 +43,7 @@ def test_images_come_back_as_they_were(tmp_path_factory, images):
 )
 def test_other_kinds_and_every_field(tmp_path, kind, objects):
     facts = {"matrices": ("a", "b"), "notes": ("Né.",), "checksums": {"f": "0"}}
+    facts["reading"] = {"kind": kind, "ignore_columns": ["year"]}
     texts = {"labels": ["007", "NA", "é"], "groups": ["w", "w", "v"], "columns": ["p", "q"]}
     save(replace(dataset(kind, objects, **facts), **texts), tmp_path / "store")
     stored = open_store(tmp_path / "store")

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from dissim import InputError, load
 from dissim.base.files import write_csv
+from dissim.cli import run
+from dissim.datasets.options import Options, option
 
 CLEAN = "id,width,height,label\na,1.5,-2,007\nb,1234.25,0.5,007\nc,3,4,NA\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -128,6 +130,34 @@ def test_strings(read):
     assert read("name,label\nAnn,x\nBo,y\n").objects == ["Ann", "Bo"]
     assert read("code,label\n01,x\n02,y\n", kind="strings").objects == ["01", "02"]
     assert read("New York\nOslo\n", labelled=False).objects == ["New York", "Oslo"]
+
+
+def test_as_write_table_in_r_saves_it(read):
+    data = read('"word" "class"\n"1" "a b" "x"\n"2" "c" "x"\n"3" "d" "y"\n')
+    assert (data.objects, data.labels.tolist()) == (["a b", "c", "d"], list("xxy"))
+    data = read('"u" "v" "label"\n"1" 5,1 3 "x"\n"2" 4,9 -1e-04 "x"\n"3" 4 0,5 "y"\n')
+    assert data.objects.tolist() == [[5.1, 3], [4.9, -1e-4], [4, 0.5]]
+
+
+def test_truth_values_are_features_unless_they_must_be_the_labels(read):
+    text = "x,ill,label\n1.5,True,a\n2,FALSE,a\n3,FALSE,b\n"
+    assert read(text).objects.tolist() == [[1.5, 1], [2, 0], [3, 0]]
+    assert read(text, ignore_columns="label").labels.tolist() == ["True", "FALSE", "FALSE"]
+
+
+def test_the_reading_carries_columns_over_to_new_objects(read):
+    reading = read("peptide,kind\nAC,x\nGT,x\n", object_column="peptide").reading
+    assert reading == {"kind": "strings", "label_column": "kind", "object_column": "peptide"}
+    for text in ("peptide\nTT\n", "TT\n", "sequence\nTT\n", "kind,peptide\n,TT\n"):
+        assert read(text, labelled=False, **reading).objects == ["TT"]
+    reading = read("x,year,Art\n1,2020,1\n", label_column="Art", ignore_columns="year").reading
+    assert read("x,year,Art\n5,2021,\n", labelled=False, **reading).objects.tolist() == [[5]]
+
+
+def test_messages_name_flags_that_exist():
+    flags = {parameter.name: parameter.opts[0] for parameter in run.params}
+    for name in vars(Options()).keys() - {"labelled"}:
+        assert option(name) == f"{name} ({flags[name]})"
 
 
 def test_unlabelled_tables(read):

@@ -151,7 +151,7 @@ def _roles(variables: dict[str, Any], entry: Entry, options: Options) -> dict[st
     roles = {}
     for role, words in ROLES.items():
         chosen = getattr(options, f"{role[:-1]}_column", None)
-        if chosen is not None:
+        if chosen in variables or (chosen and options.labelled):
             keys = [chosen] if chosen in variables else []
         else:
             keys = [key for word in words for key in variables if key.lower() == word]
@@ -166,6 +166,8 @@ def _texts(column: Any, what: str) -> list[str]:
         raise InputError(
             f"Expected one number or text an object in {what} (from MATLAB, save them with cellstr)"
         )
+    if column.dtype.kind in "biu":
+        return list(map(str, column.ravel().tolist()))
     texts = []
     for index, cell in enumerate(column.ravel().tolist()):
         if isinstance(cell, np.ndarray):

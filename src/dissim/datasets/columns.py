@@ -113,22 +113,7 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
         spare += _place_objects(table, roles, free, candidates, options)
         part.objects = _filled(table, roles["object"])
     else:
-        if "object" in roles:
-            spare.append(roles["object"])
-            roles.setdefault("name", roles.pop("object"))
-        spare += _place_words(table, roles, words, options)
-        if not numbers:
-            raise InputError(f"{table.where} has no columns of numbers")
-        # A running number is no feature: in a table sorted by class, it gives the labels away.
-        if any(table.header) and numbers[1:] and numbers[0] == 0 and _counts_rows(table):
-            spare.append(numbers.pop(0))
-            roles.setdefault("name", 0)
-        part.objects = read_numbers(table, numbers, options.decimal)
-        # A square matrix may have its objects' labels along the top as well as down the side.
-        classes = table.texts(roles["label"]) if "label" in roles else None
-        if any(table.header) and classes != [table.header[column] for column in numbers]:
-            part.columns = [table.header[column] or str(column + 1) for column in numbers]
-            check_unique(part.columns, table.where, "columns")
+        spare += _fill_numbers(part, table, roles, words, numbers, options)
     if not options.labelled:
         roles = {role: column for role, column in roles.items() if role in ("name", "object")}
     part.labels, part.groups, part.names = (
@@ -144,6 +129,40 @@ def _data_part(table: Table, entry: Entry, options: Options) -> Part:
     uses += [f"line {line} is not part of the table" for line in table.remarks[:5]]
     part.notes = [f"In {table.name}: {'; '.join(uses)}."] if uses else []
     return part
+
+
+def _fill_numbers(
+    part: Part,
+    table: Table,
+    roles: dict[str, int],
+    words: list[int],
+    numbers: list[int],
+    options: Options,
+) -> list[int]:
+    """Give `part` the features or the matrix, and return the columns left over."""
+    spare = []
+    if "object" in roles:
+        spare.append(roles["object"])
+        roles.setdefault("name", roles.pop("object"))
+    if not (options.labelled and _needs_label(roles, options)):
+        flags = [j for j in words if {cell.lower() for cell in table.texts(j)} <= {"true", "false"}]
+        words, numbers = [j for j in words if j not in flags], sorted(numbers + flags)
+    spare += _place_words(table, roles, words, options)
+    if not numbers:
+        raise InputError(f"{table.where} has no columns of numbers")
+    # A running number is no feature: in a table sorted by class, it gives the labels away.
+    if any(table.header) and numbers[1:] and numbers[0] == 0 and _counts_rows(table):
+        spare.append(numbers.pop(0))
+        roles.setdefault("name", 0)
+    part.objects = read_numbers(table, numbers, options.decimal)
+    # A square matrix may have its objects' labels along the top as well as down the side.
+    top = [table.header[column] for column in numbers]
+    if "name" in roles and len(set(top)) < len(top) and table.texts(roles["name"]) == top:
+        roles.setdefault("label", roles.pop("name"))
+    if any(table.header) and not ("label" in roles and table.texts(roles["label"]) == top):
+        part.columns = [table.header[column] or str(column + 1) for column in numbers]
+        check_unique(part.columns, table.where, "columns")
+    return spare
 
 
 def _kind(

@@ -1,25 +1,23 @@
 """From image files and arrays of pixels to images of ink."""
 
-import io
 import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
 from dissim.datasets.ink import is_dark, majority, to_ink
 from dissim.datasets.options import Options, option
+from dissim.datasets.pixels import Grey, decode, fitted, from_array, open_image
 from dissim.datasets.png import Png, decode_pngs, parse_png
 from dissim.datasets.sources import Entry, reading
 
-FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 BLOCK_PIXELS = 1 << 20
 # Images this large are decoded one at a time, so that memory does not grow with the cores.
 LARGE_PIXELS = 1 << 24
@@ -27,8 +25,6 @@ LARGE_PIXELS = 1 << 24
 THREADED_PIXELS = 6000
 _large = threading.Lock()
 
-# Grey pixels, and whether they are a drawing's opacity, which is ink whatever the options say.
-Grey = tuple[np.ndarray, bool]
 # The ink of an image, its vote, whether it came from opacity, and whether it was reduced.
 Result = tuple[np.ndarray, float, bool, bool]
 
@@ -64,9 +60,16 @@ def images_from_arrays(
     arrays: Any, names: Sequence[str], where: str, options: Options, n_jobs: int | None
 ) -> Inked:
     """The same for arrays of pixels, grey or with an axis of colours."""
+    # In a stack of grey images in whole numbers, checking the first checks them all.
+    plain = isinstance(arrays, np.ndarray) and arrays.ndim == 3 and arrays.dtype.kind in "biu"
 
     def convert(rows: Sequence[int], ink: str) -> list[Result]:
-        greys = [_from_array(arrays[row], f"Image {names[row]} of {where}") for row in rows]
+        greys = [
+            (arrays[row], False)
+            if plain and row
+            else from_array(arrays[row], f"Image {names[row]} of {where}")
+            for row in rows
+        ]
         return _finish(greys, ink, options.max_side)
 
     return _settle(convert, names, options, n_jobs)
@@ -147,96 +150,21 @@ def _read_files(entries: Sequence[Entry], ink: str, max_side: int) -> list[Resul
 
     for entry in entries:
         content = entry.read()
-        image = parse_png(content) or _open(entry, content, max_side)
+        image = parse_png(content) or open_image(entry, content, max_side)
         pixels += (size := image.width * image.height)
         if isinstance(image, Png):
             waiting.append(image)
         elif size <= LARGE_PIXELS:
-            waiting.append(_decode(entry, image, ink))
+            waiting.append(decode(entry, image, ink))
         else:
             with _large:
-                waiting.append(_decode(entry, image, ink))
+                waiting.append(decode(entry, image, ink))
                 finish()
         if pixels > BLOCK_PIXELS:
             finish()
             pixels = 0
     finish()
     return results
-
-
-def _decode(entry: Entry, image: Image.Image, ink: str) -> Grey:
-    with closing(image):
-        ImageOps.exif_transpose(image, in_place=True)
-        grey, opaque = _grey(image, ink)
-    return _finite(entry, grey), opaque
-
-
-def _open(entry: Entry, content: bytes, max_side: int) -> Image.Image:
-    try:
-        image = Image.open(io.BytesIO(content), formats=FORMATS)
-    except UnidentifiedImageError:
-        raise ValueError("it is damaged or of another type" if content else "it is empty") from None
-    except Image.DecompressionBombError:
-        raise InputError(f"{entry} has over {limits.IMAGE_PIXELS:,} pixels, the limit") from None
-    _check_pixels(entry, *image.size)
-    # A JPEG can be decoded straight to grey, and at a fraction of its size.
-    image.draft("L", _fitted(image.size, max_side + 1))
-    return image
-
-
-def _check_pixels(what: object, width: int, height: int) -> None:
-    if width * height > limits.IMAGE_PIXELS:
-        raise InputError(
-            f"{what} has {width:,} × {height:,} pixels, over the limit of {limits.IMAGE_PIXELS:,}"
-        )
-
-
-def _finite(what: object, pixels: np.ndarray) -> np.ndarray:
-    if pixels.dtype.kind == "f" and not np.isfinite(pixels).all():
-        raise InputError(f"{what} has pixels that are NaN or infinite")
-    return pixels
-
-
-def _from_array(pixels: np.ndarray, what: str) -> Grey:
-    if pixels.ndim == 3 and pixels.shape[0] in (1, 3) and pixels.shape[2] > 4:
-        pixels = np.moveaxis(pixels, 0, 2)
-    if pixels.shape[2:] == (1,):
-        pixels = pixels[..., 0]
-    shaped = pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))
-    if not (shaped and pixels.size and pixels.dtype.kind in "biuf"):
-        raise InputError(f"{what} is no image: it is {pixels.dtype} of {pixels.shape}")
-    _check_pixels(what, pixels.shape[1], pixels.shape[0])
-    if _finite(what, pixels).ndim == 2:
-        return pixels, False
-    if pixels.dtype != np.uint8:
-        pixels = np.rint(pixels * (255 / (pixels.max() or 1))).clip(0, 255).astype(np.uint8)
-    return _grey(Image.fromarray(pixels), "mixed")
-
-
-def _grey(image: Image.Image, ink: str) -> Grey:
-    if image.mode[0] in "IF":
-        return np.asarray(image), False
-    if not image.has_transparency_data:
-        return np.asarray(image if image.mode == "L" else image.convert("L")), False
-    both = image.convert("LA")
-    grey, alpha = np.asarray(both.getchannel("L")), np.asarray(both.getchannel("A"))
-    if alpha.min() == alpha.max():
-        return grey, False
-    opaque = alpha > alpha.max() // 2
-    if np.ptp(grey[opaque]) < 32:
-        return alpha, True
-    # Ink and paper are both there: lay them on more of that paper, or on white as viewers do.
-    edges = (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1])
-    paper = np.concatenate([grey[edge][opaque[edge]] for edge in edges])
-    tone = int(np.median(paper)) if len(paper) > sum(grey.shape) else 255 * (ink != "light")
-    backdrop = Image.new("L", image.size, tone)
-    backdrop.paste(both, mask=both)
-    return np.asarray(backdrop), False
-
-
-def _fitted(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
-    scale = min(1, max_side / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 def _finish(greys: list[Grey], ink: str, max_side: int) -> list[Result]:
@@ -246,7 +174,7 @@ def _finish(greys: list[Grey], ink: str, max_side: int) -> list[Result]:
         images, votes = to_ink([grey for grey, _ in run], "light" if opaque else ink)
         for image, vote in zip(images, votes.tolist(), strict=True):
             if reduced := max(image.shape) > max_side:
-                size = _fitted(image.shape[::-1], max_side)
+                size = fitted(image.shape[::-1], max_side)
                 small = Image.fromarray(image).resize(size, Image.Resampling.BOX)
                 # Thin strokes fade when averaged, so the contrast is stretched again.
                 image = to_ink([np.asarray(small)], "light")[0][0]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 MAJORITY = 0.75
+SIDES = np.s_[0, :], np.s_[-1, :], np.s_[:, 0], np.s_[:, -1]
 
 
 def majority(votes: np.ndarray) -> str:
@@ -47,8 +48,11 @@ def to_ink(greys: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], np.
     starts, rim_starts = np.cumsum(sizes) - sizes, np.cumsum(rims) - rims
     low = np.minimum.reduceat(pixels, starts).astype(np.int16 if pixels.dtype == "u1" else float)
     span = np.maximum.reduceat(pixels, starts) - low
-    sides = [side for grey in greys for side in (grey[0], grey[-1], grey[:, 0], grey[:, -1])]
-    border, spans = np.concatenate(sides) - np.repeat(low, rims), np.repeat(span, rims)
+    if len(set(shapes)) == 1:
+        sides = np.hstack([pixels.reshape(-1, *shapes[0])[:, *side] for side in SIDES]).ravel()
+    else:
+        sides = np.concatenate([grey[side] for grey in greys for side in SIDES])
+    border, spans = sides - np.repeat(low, rims), np.repeat(span, rims)
 
     def total(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, rim_starts, dtype=np.int32)
@@ -71,8 +75,11 @@ def to_ink(greys: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], np.
             starts.tolist(), (starts + sizes).tolist(), shapes, strict=True
         )
     ]
-    for index in np.flatnonzero(ready & dark).tolist():
-        np.invert(images[index], out=images[index])
+    if (ready & dark).all():
+        np.invert(pixels, out=pixels)
+    else:
+        for index in np.flatnonzero(ready & dark).tolist():
+            np.invert(images[index], out=images[index])
     for index in np.flatnonzero(~ready).tolist():
         if span[index] == 0:
             # A tight crop of a bar is all ink, but only its company or the user can tell.

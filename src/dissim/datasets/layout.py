@@ -1,7 +1,7 @@
 """Finding the header and the body among the rows of a table, as people and spreadsheets save it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dissim.base.errors import InputError
 from dissim.base.files import FORMULA
@@ -35,10 +35,21 @@ class Table:
     lines: list[int]
     remarks: list[int]
     delimiter: str | None
+    _texts: dict[int, list[str]] = field(default_factory=dict)
 
     def texts(self, column: int) -> list[str]:
         """The cells of one column."""
-        return [_cell_text(row.split(SEPARATOR, column + 1)[column]) for row in self.rows]
+        if column not in self._texts:
+            after = len(self.header) - column
+            # Splitting from the nearer end spares the cells of a wide matrix.
+            if column < after:
+                cells = [row.split(SEPARATOR, column + 1)[column] for row in self.rows]
+            else:
+                cells = [row.rsplit(SEPARATOR, after)[-after] for row in self.rows]
+            whole = "".join(cells)
+            plain = whole.isascii() and "'" not in whole
+            self._texts[column] = list(map(str.strip if plain else _cell_text, cells))
+        return self._texts[column]
 
     def sample(self) -> list[list[str]]:
         """The cells of the first rows."""
@@ -85,7 +96,8 @@ def lay_out(
     short = len(below) > 1 and all(len(cells) == len(first) + 1 and cells[-1] for cells in below)
     if titled is not None or short or (below and _is_header(first, below[0], len(lines))):
         header = [_cell_text(cell) for cell in [first[0].removeprefix("# "), *first[1:]]]
-        if short and header_key(header[0]) not in (*ROLES["name"], *ROLES["object"]):
+        named = header_key(header[0]) in (*ROLES["name"], *ROLES["object"])
+        if short and (delimiter == " " or not named):
             header.insert(0, "")
         lines = [line for line in lines[1:] if rows[line] != rows[lines[0]]]
     if not lines:

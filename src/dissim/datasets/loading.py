@@ -113,6 +113,7 @@ def _gather(sources: Sources, where: str, options: Options) -> tuple[Part, tuple
         found = (table_parts if entry.form == "table" else array_parts)(entry, options)
         data = [part for part in found if part.kind]
         for part in data:
+            part.title = part.name
             if not data[1:]:
                 part.name = entry.stem
             elif sources.data[1:]:
@@ -142,7 +143,7 @@ def _gather(sources: Sources, where: str, options: Options) -> tuple[Part, tuple
         if options.kind is None and part.objects.min() >= 0:
             part.notes.insert(
                 0,
-                f"The {part.objects.shape[1]:,} columns of numbers were read as features, not as "
+                "The columns of numbers were read as features, not as "
                 "dissimilarities: objects are compared by the distances between their rows. If "
                 f"they are dissimilarities to prototypes, set {option('kind', 'matrices')}.",
             )

@@ -50,7 +50,7 @@ def _from_hdf5(node: Any, entry: Entry, sizes: list[int]) -> Any:
     check_bytes(entry, sizes[0])
     # MATLAB stores columns first, so HDF5 shows its axes reversed.
     value = node[()].T
-    if value.dtype == object:
+    if "ref" in (node.dtype.metadata or ()):
         cells = np.empty(value.shape, object)
         for index, reference in np.ndenumerate(value):
             cells[index] = _from_hdf5(node.file[reference], entry, sizes)

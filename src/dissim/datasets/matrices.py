@@ -40,7 +40,10 @@ def word_for_distances(part: Part) -> str | None:
         return part.columns[0]
     # Columns that each have a title of their own, such as "eye to eye", are measurements.
     serial = len({re.sub(r"\d+", "", name) for name in part.columns or ()}) <= 1
-    return part.name if serial and DISTANCES.search(part.name.lower()) else None
+    for name in (part.title, part.name) if serial else ():
+        if name == "D" or DISTANCES.search(name.lower()):
+            return name
+    return None
 
 
 def _prototype_rows(values: np.ndarray) -> np.ndarray | None:
@@ -53,7 +56,11 @@ def _prototype_rows(values: np.ndarray) -> np.ndarray | None:
     among = values[rows]
     # Yes-or-no features can be symmetric by chance, but not with so many different values.
     varied = len(np.unique(among)) > len(rows)
-    return rows if varied and np.allclose(among, among.T) else None
+    return (
+        rows
+        if varied and len(np.unique(rows)) == len(rows) and np.allclose(among, among.T)
+        else None
+    )
 
 
 def check_finite(part: Part) -> None:
@@ -206,13 +213,24 @@ def default_names(part: Part, options: Options) -> None:
     if options.labelled and height == width:
         part.columns = part.columns or part.names
     elif options.labelled and not _named_cells(part)[0]:
-        names = part.names or numbered(height)
-        clash = not set(names).isdisjoint(part.columns or numbered(width))
-        rows = None if part.columns else _prototype_rows(np.atleast_3d(part.objects)[..., 0])
-        # A prototype with a bare number for a name would be mistaken for that column of new data.
-        if clash or (rows is not None and any(map(str.isdigit, names))):
-            part.names = names = [f"object {name}" for name in names]
-        if rows is not None and len(set(rows.tolist())) == width:
-            part.columns = [names[row] for row in rows]
+        _name_oblong(part)
     part.names = part.names or numbered(height)
     part.columns = part.columns or numbered(width)
+
+
+def _name_oblong(part: Part) -> None:
+    values = np.atleast_3d(part.objects)[..., 0]
+    names, rows = part.names or numbered(len(values)), _prototype_rows(values)
+    clash = not set(names).isdisjoint(part.columns or numbered(values.shape[1]))
+    # A prototype with a bare number for a name would be mistaken for that column of new data.
+    if clash or (rows is not None and not part.columns and any(map(str.isdigit, names))):
+        part.names = names = [f"object {name}" for name in names]
+    if rows is not None:
+        # New data will come with the columns' names, so it is the objects that take them.
+        part.columns = part.columns or [names[row] for row in rows]
+        shared = dict(zip(rows.tolist(), part.columns, strict=True))
+        part.names = [shared.get(row, name) for row, name in enumerate(names)]
+        part.notes.append(
+            "Each prototype was taken for the object that is at zero from it, and the two share "
+            f"a name: row {rows[0] + 1} is {part.columns[0]!r}."
+        )

@@ -49,6 +49,8 @@ def _plain(row: str, mark: str) -> str:
     if any(sign in row for sign in grouping):
         whole = rf"(?<![\d.,])[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+(?![\d{OTHER[mark]}])"
         row = re.sub(whole, lambda match: re.sub(r"\D", "", match[0]), row)
+    if "rue" in (lower := row.lower()) or "fal" in lower:
+        row = lower.replace("true", "1").replace("false", "0")
     if mark == ",":
         # A point that is left is no separator of thousands, and must not pass for the mark.
         row = row.replace(".", "?").replace(",", ".")

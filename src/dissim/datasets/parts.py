@@ -13,7 +13,8 @@ class Part:
     """Objects, with whatever their file says of them. A part with no objects holds labels.
 
     `kind` is one of a `Dataset`'s, "numbers" for vectors or a matrix, or "files" for the
-    entries of images. `reading` holds the options that the reader settled by itself.
+    entries of images. `title` is its variable's or sheet's own name, and `reading` holds
+    the options that the reader settled by itself.
     """
 
     where: str
@@ -24,6 +25,7 @@ class Part:
     groups: list[str] | None = None
     names: list[str] | None = None
     columns: list[str] | None = None
+    title: str = ""
     notes: list[str] = field(default_factory=list)
     reading: dict[str, Any] = field(default_factory=dict)
 

@@ -37,7 +37,8 @@ def parse_png(content: bytes) -> Png | None:
         return None
     mode, bits = MODES[content[24:29]]
     width, height = struct.unpack_from(">II", content, 16)
-    position, stream = 8, []
+    stream: list[bytes] = []
+    position = 8
     while position + 12 <= len(content) and 0 < width * height <= MAX_PIXELS:
         length, kind = struct.unpack_from(">I4s", content, position)
         if kind == b"IEND":
@@ -74,6 +75,7 @@ def decode_pngs(pngs: Sequence[Png]) -> list[np.ndarray]:
 
 
 def _grey(mode: str, width: int, height: int, stream: bytes) -> np.ndarray:
-    image = Image.frombytes(mode, (width, height), stream, "zip", mode)
+    image = Image.new(mode, (width, height), None)
+    image.frombytes(stream, "zip", mode)
     pixels = (image if mode == "L" else image.convert("L")).tobytes()
     return np.ndarray((height, width), np.uint8, pixels)

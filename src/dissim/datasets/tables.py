@@ -77,14 +77,17 @@ def _text_rows(entry: Entry, encoding: str) -> tuple[str, dict[int, str]]:
 
 def _delimiter(lines: list[str]) -> str:
     """The delimiter that cuts the most lines into equally many cells."""
-    bare = re.sub(r'"[^"]*"', "q", "".join(lines)).splitlines()
+    bare = re.sub(r'("[^"]*")+', "q", "".join(lines)).splitlines()
     agreeing = {}
     for delimiter in "\t;,|":
         counts = Counter(filter(None, (line.count(delimiter) for line in bare)))
         agreeing[delimiter] = max(counts.values(), default=0) + counts.total()
     best = max(agreeing, key=agreeing.__getitem__)
-    words = bare[-1].split() if bare else []
-    if not agreeing[best] and sum(bool(NUMBER.fullmatch(word)) for word in words) > 1:
+    last = bare[-1] if bare else ""
+    # R puts spaces between quoted text and numbers, which may have decimal commas.
+    if re.fullmatch(r"q( (q|[-+]?\d+([.,]\d+)?(e[-+]\d+)?))+", last):
+        return " "
+    if not agreeing[best] and sum(bool(NUMBER.fullmatch(word)) for word in last.split()) > 1:
         return " "
     return best
 

@@ -8,6 +8,7 @@ from dissim.base.errors import InputError
 from dissim.base.threads import blocks, serial_blas
 from dissim.evaluation.embedding import (
     SAMPLE,
+    among,
     as_square,
     checked,
     draw,
@@ -18,6 +19,8 @@ from dissim.evaluation.embedding import (
 )
 
 TRIANGLES = 20_000_000
+# Triangles are tested in float32, whose rounding stays within this.
+TRIANGLE_MARGIN = 1e-6
 # Finding a row's neighbour is cheap, so this many times more rows are tried than are sampled.
 QUERIES_PER_SAMPLE = 10
 
@@ -52,7 +55,7 @@ def diagnose(
     D = as_square(D)
     generator = np.random.default_rng(random_state)
     rows = draw(len(D), sample, generator)
-    part = checked(D[np.ix_(rows, rows)])
+    part = checked(among(D, rows))
     mean = symmetric(part)
     squares = mean**2
     with serial_blas():
@@ -61,12 +64,13 @@ def diagnose(
     sizes, pairs = mean[above], squares[above]
     differences = np.divide(abs(part - part.T)[above], sizes, np.zeros_like(sizes), where=sizes > 0)
     triangles = None if sample is None else TRIANGLES
+    margin = max(TRIANGLE_MARGIN, precision(D.dtype))
     queries = draw(len(D), sample and QUERIES_PER_SAMPLE * sample, generator)
     return {
         "objects": len(D),
         "sampled": len(rows),
         "asymmetry": float(differences.mean()),
-        "non_metric_fraction": _non_metric_fraction(mean, precision(D.dtype), triangles, generator),
+        "non_metric_fraction": _non_metric_fraction(mean, margin, triangles, generator),
         "negative_eigenfraction": float(
             abs(spectrum[spectrum < 0]).sum() / (abs(spectrum).sum() or 1)
         ),
@@ -79,17 +83,19 @@ def _non_metric_fraction(
     D: np.ndarray, margin: float, triangles: int | None, generator: np.random.Generator
 ) -> float:
     """The share of inequalities d(i, j) ≤ d(i, k) + d(k, j) that fail, over pairs and all k."""
-    first, second = np.triu_indices(len(D), 1)
-    pairs = draw(len(first), triangles and max(2, triangles // len(D)), generator)
-    first, second = first[pairs], second[pairs]
-    direct = D[first, second] * (1 - margin)
-    failed = 0
-    # Blocks that stay in the processor's cache.
-    for block in blocks(len(pairs), 1 + 32768 // len(D)):
-        detours = D[first[block]]
-        detours += D[second[block]]
-        failed += int(np.count_nonzero(detours < direct[block, None]))
-    return float(failed / max(1, len(pairs) * (len(D) - 2)))
+    count, order = len(D), generator.permutation(len(D))
+    D = (D[np.ix_(order, order)] / (D.max() or 1)).astype(np.float32)
+    # Pairing each i with i + shift, around the circle, lines the rows up without gathering them.
+    twice, objects, detours = np.vstack([D, D]), np.arange(count), np.empty_like(D)
+    failed = pairs = 0.0
+    for shift in 1 + draw(count // 2, triangles and max(2, triangles // count**2), generator):
+        others = twice[shift : shift + count]
+        direct = others[objects, objects] * np.float32(1 - margin)
+        # Half way round, every pair comes up from both ends.
+        weight = 0.5 if 2 * shift == count else 1
+        failed += weight * np.count_nonzero(np.add(D, others, out=detours) < direct[:, None])
+        pairs += weight * count
+    return float(failed / max(1, pairs * (count - 2)))
 
 
 def _nn_errors(D: np.ndarray, labels: Any, queries: np.ndarray) -> np.ndarray:

@@ -94,7 +94,7 @@ def embed(
     if dimensions is not None and dimensions < 1:
         raise InputError(f"dimensions must be at least 1, not {dimensions}")
     basis = draw(len(D), sample, np.random.default_rng(random_state))
-    squares = symmetric(checked(D[np.ix_(basis, basis)])) ** 2
+    squares = symmetric(checked(among(D, basis))) ** 2
     with serial_blas():
         values, vectors = np.linalg.eigh(inner_products(squares))
     values = without_rounding(values, D.dtype)
@@ -108,7 +108,7 @@ def embed(
     coordinates[basis] = vectors * lengths
     projection = vectors * (-0.5 * np.sign(kept) / lengths)
     embedding = Embedding(values[::-1], kept, coordinates, basis, squares.mean(axis=0), projection)
-    others = np.setdiff1d(np.arange(len(D)), basis)
+    others = np.delete(np.arange(len(D)), basis)
     for block in blocks(len(others), 1024):
         rows = others[block]
         there, back = checked(D[np.ix_(rows, basis)]), checked(D[np.ix_(basis, rows)])
@@ -125,6 +125,11 @@ def as_square(D: Any) -> np.ndarray:
             f"shape {D.shape}"
         )
     return D
+
+
+def among(D: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The square block of what `draw` chose, uncopied if that is all of `D`."""
+    return D if len(rows) == len(D) else D[np.ix_(rows, rows)]
 
 
 def checked(D: np.ndarray) -> np.ndarray:
