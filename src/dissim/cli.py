@@ -143,5 +143,29 @@ def predict(
     click.echo(f"Wrote {len(objects):,} prediction{'s' * (len(objects) != 1)} to {output}")
 
 
+@main.command()
+@click.argument("results", type=click.Path(exists=True, path_type=Path))
+@click.argument("reference", type=click.Path(exists=True, path_type=Path), required=False)
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(min=0),
+    default=0.001,
+    show_default=True,
+    metavar="ERROR",
+    help="The largest difference allowed, as a fraction.",
+)
+def compare(results: Path, reference: Path | None, tolerance: float) -> None:
+    """Check the mean errors in RESULTS, such as results/nist, against a reference.
+
+    REFERENCE is another study's folder or summary.csv; by default, the one shipped for that
+    study. Shows the largest differences, and fails if any is past the tolerance.
+    """
+    from dissim.study.comparison import compare_summaries
+
+    agrees, lines = compare_summaries(results, reference, tolerance)
+    click.echo("\n".join(lines))
+    sys.exit(0 if agrees else 1)
+
+
 def _exists(path: str) -> bool:
     return Path(path).exists()
