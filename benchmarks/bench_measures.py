@@ -12,7 +12,10 @@ from benchmarks import measure_peers as peers
 from benchmarks.harness import Case, case
 from benchmarks.inputs import mnist, nist_digits
 
-BLAS_BOUND = "both are one float64 matrix product"
+BLAS_BOUND = "both spend their time in a float64 matrix product"
+READING = "both spend their time reading the images once"
+WRITING = "both spend their time writing the matrix, ours in float64 and the peer's in 32 bits"
+POPCOUNT = "near the processor's popcount rate"
 
 
 def ours(A: Any, B: Any, measure: Any, **options: Any) -> Callable[[], np.ndarray]:
@@ -212,6 +215,45 @@ def scaling(images: Any, name: str, size: int) -> Case:
     return step(images, name, {"Pillow": rival}, size=size)
 
 
+def own_function() -> Case:
+    X = np.random.default_rng(0).normal(size=(300, 20))
+
+    def chebyshev(a: np.ndarray, b: np.ndarray) -> float:
+        return abs(a - b).max()
+
+    def scipy() -> np.ndarray:
+        from scipy.spatial.distance import cdist
+
+        return cdist(X, X, chebyshev)
+
+    return Case(ours(X, None, chebyshev), {"SciPy": scipy}, remark="both only call the function")
+
+
+def jitter() -> Case:
+    images = centred_digits()
+
+    def run() -> np.ndarray:
+        from dissim.images.preprocessing import preprocess
+
+        return preprocess(images, [{"step": "jitter"}])
+
+    def same_ink(mine: np.ndarray, theirs: np.ndarray) -> bool:
+        return np.array_equal(*(peers.framed(each, 128, np.asarray) for each in (mine, theirs)))
+
+    return Case(run, {"NumPy, seeded by content": partial(peers.numpy_jitter, images)}, same_ink)
+
+
+REMARKS = {
+    "Hamming, 1 against 5,000": READING,
+    "Hamming, 300 of 512×512": READING,
+    "Hamming, 2,000 of 16×16": WRITING,
+    "Hamming, 2,000 with dense ink": POPCOUNT,
+    "Jaccard, 2,000 digits": POPCOUNT,
+    "blurred, 2,000 of 16×16": BLAS_BOUND,
+    "Euclidean, 1 against 5,000, 400 features": (
+        "ours checks the prototypes, and pads the product to give the bits of a larger matrix"
+    ),
+}
 ROWS: dict[str, Callable[[], Case]] = {
     **{name: partial(headline, name) for name in HEADLINES},
     "modified Hausdorff, 2,000 digits, against pair by pair": lambda: replace(
@@ -254,6 +296,7 @@ ROWS: dict[str, Callable[[], Case]] = {
     "cosine, 3,000 × 300 features": partial(vectors, "cosine", 3000, None, 300),
     "Levenshtein, 3,000 strings of 12": partial(strings, 3000, 12),
     "Levenshtein, 60 strings of 3,000": partial(strings, 60, 3000),
+    "a Python function, 300 vectors": own_function,
 }
 STEPS: dict[str, Callable[[], Case]] = {
     "centre, 2,000 digits": lambda: step(
@@ -262,11 +305,18 @@ STEPS: dict[str, Callable[[], Case]] = {
     "fit, 2,000 digits to 128×128": lambda: scaling(nist_digits()[0], "fit", 128),
     "fit, 300 of 512×512 to 128×128": lambda: scaling(drawings(300, 512), "fit", 128),
     "stretch, 20,000 of 28×28 to 16×16": lambda: scaling(mnist()[0][:20_000], "stretch", 16),
+    "jitter, 2,000 digits": jitter,
     "despeckle, 2,000 speckled digits": lambda: step(
         centred_digits() | noise(2000, 128, 0.002), "despeckle", {"SciPy": peers.scipy_despeckle}
     ),
 }
 
+
+def remarked(title: str, build: Callable[[], Case]) -> Case:
+    row = build()
+    return replace(row, remark=REMARKS.get(title, row.remark))
+
+
 for area, rows in (("Measures", ROWS), ("Preprocessing", STEPS)):
     for title, build in rows.items():
-        case(f"{area}: {title}")(build)
+        case(f"{area}: {title}")(partial(remarked, title, build))

@@ -1,6 +1,7 @@
 """What a competent user would write for each measure and step, on all cores where that helps."""
 
 import os
+import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -201,3 +202,10 @@ def scipy_despeckle(images: np.ndarray) -> np.ndarray:
         return image * ~small[pieces]
 
     return threaded(lambda run: np.array([clean(image) for image in run]), images)
+
+
+def numpy_jitter(images: np.ndarray) -> np.ndarray:
+    def shifted(image: np.ndarray) -> np.ndarray:
+        return np.roll(image, np.random.default_rng(zlib.crc32(image)).integers(-4, 5), axis=1)
+
+    return np.array([shifted(image) for image in images])

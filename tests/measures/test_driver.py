@@ -70,6 +70,7 @@ def test_tables_and_columns_are_read_by_position():
         (blobs(2, (8, 16)), blobs(2, (16, 8)), "blurred", "one size"),
         (np.ones((2, 3)), np.ones((2, 4)), "manhattan", "one size"),
         (np.ones(3), None, "euclidean", "objects, features"),
+        (blobs(2), blobs(2) * 0, "hamming", r"object 0 \(of the prototypes\) has no ink"),
         ("word", None, "levenshtein", "not a str"),
     ],
 )

@@ -13,7 +13,7 @@ from dissim import InputError, pairwise
 from dissim.measures.registry import get_measure
 from tests.measures.samples import blobs, objects
 
-SHAPES = [(1, 1), (1, 40), (7, 3), (16, 16), (33, 50)]
+SHAPES = [(1, 1), (1, 40), (7, 3), (16, 16), (33, 50), (130, 150)]
 HAUSDORFFS = [("hausdorff", np.max), ("modified_hausdorff", np.mean)]
 
 

@@ -12,7 +12,7 @@ from dissim.base.threads import blocks, thread_count, thread_map
 FULL = 255
 # A pixel counts as ink from this level up.
 INK = 128
-BLOCK_PIXELS = 2**21
+BLOCK_PIXELS = 2**23
 
 
 class Packed(NamedTuple):
@@ -165,5 +165,5 @@ def map_images(
             return function(stacked(levels, first.shape) if one_size else levels)
 
     share = max(16, -(-len(images) // thread_count(n_jobs)))
-    size = max(1, min(BLOCK_PIXELS // first.size, 256, share))
+    size = max(1, min(BLOCK_PIXELS // first.size, 512, share))
     return thread_map(run, blocks(len(images), size), n_jobs)

@@ -56,7 +56,7 @@ def jitter(images: Any, *, sideways: int = 4, upwards: int = 0, seed: int = 0) -
     check_number("seed", seed, 0, 2**64)
     packed = pack(images)
     corners, extents = ink_boxes(packed)
-    keys = (f"{seed} {zlib.crc32(np.ascontiguousarray(image))}".encode() for image in images)
+    keys = (f"{seed} {zlib.crc32(image.tobytes())}".encode() for image in images)
     digests = b"".join(hashlib.blake2s(key, digest_size=8).digest() for key in keys)
     reach = np.array([upwards, sideways])
     shifts = np.frombuffer(digests, "<u4").reshape(-1, 2) % (2 * reach + 1) - reach
@@ -121,7 +121,7 @@ def _centres_of_mass(
         for y in range(shapes[k, 0]):
             row = pixels[starts[k] + y * shapes[k, 1] :]
             for x in range(shapes[k, 1]):
-                level = np.int64(row[x])
+                level = int(row[x])
                 mass += level
                 down += level * (y - corners[k, 0])
                 across += level * (x - corners[k, 1])

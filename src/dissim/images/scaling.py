@@ -122,6 +122,7 @@ def _resample(source: np.ndarray, rows: int, width: int, out: np.ndarray, new_ro
 
 @kernel
 def _transpose(source: np.ndarray, rows: int, width: int, out: np.ndarray) -> None:
-    for y in range(rows):
+    for top in range(0, rows, 8):
         for x in range(width):
-            out[np.uint64(x * rows + y)] = source[np.uint64(y * width + x)]
+            for y in range(top, min(top + 8, rows)):
+                out[np.uint64(x * rows + y)] = source[np.uint64(y * width + x)]

@@ -81,8 +81,7 @@ def distances(measure: Measure, prepare: Prepare, A: Any, B: Any, n_jobs: int | 
     try:
         prototypes = prepare(B, n_jobs)
     except ObjectError as error:
-        error.add_note("It is one of the prototypes, the second set of objects.")
-        raise
+        raise ObjectError(error.index, f"(of the prototypes) {error.cause}") from None
     return against(measure, prepare, A, prototypes, len(B), n_jobs)
 
 
@@ -161,7 +160,7 @@ def _fill(
     tiles = list(product(blocks(height, size), blocks(width, wide)))
     if mirror:
         # The tiles on the diagonal can be the quickest, so they come last and even out the load.
-        tiles = [t for t in tiles if t[0] < t[1]] + [t for t in tiles if t[0] == t[1]]
+        tiles = [t for t in tiles if t[0].start < t[1].start] + [t for t in tiles if t[0] == t[1]]
 
     def run(tile: tuple[slice, slice]) -> None:
         rows, columns = tile

@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
 _INDEX = ir.IntType(32)
+# Callers leave out an intrinsic's first parameter, which a type checker cannot know.
+intrinsic: Any = extending.intrinsic
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:

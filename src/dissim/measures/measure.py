@@ -62,24 +62,12 @@ def check_shapes(first: Any, second: Any) -> None:
         )
 
 
-def both_ways(
-    directed: Tile,
-    first: Any,
-    rows: slice,
-    second: Any,
-    columns: slice,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A tile of a one-sided distance, and the tile of the same pairs taken the other way."""
-    forwards = directed(first, rows, second, columns)
-    if first is second and rows == columns:
-        return forwards, forwards.T
-    return forwards, directed(second, columns, first, rows).T
-
-
 def two_sided(one_sided: Tile, join: Join) -> dict[str, Any]:
     """The fields `tile` and `sides` of the measure join(one_sided(a, b), one_sided(b, a))."""
 
     def tile(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
-        return join(*both_ways(one_sided, first, rows, second, columns))
+        forwards = one_sided(first, rows, second, columns)
+        same = first is second and rows == columns
+        return join(forwards, (forwards if same else one_sided(second, columns, first, rows)).T)
 
     return {"tile": tile, "sides": (one_sided, join)}

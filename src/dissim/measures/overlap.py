@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.base.threads import blocks
 from dissim.images.batches import INK, frozen, map_images
-from dissim.measures.lanes import LANES, aligned, count_bits, load, spread, store, total, widen
+from dissim.measures.lanes import LANES, above, count_bits, load, lowest_bit, spread, store, total
 from dissim.measures.measure import Measure, check_shapes
 
 # A panel of this many prototypes by this many words stays in the first cache.
@@ -78,17 +77,7 @@ def _tile(jaccard: bool, first: Bits, rows: slice, second: Bits, columns: slice)
     check_shapes(first, second)
     a, b = first.words[rows], second.words[columns]
     out = np.empty((len(a), len(b)))
-    used = np.flatnonzero(np.bitwise_or.reduce(a, axis=0))
-    scratch = (
-        np.empty(len(a) + 1, np.int64),
-        np.empty(len(a) * DEPTH + 1, np.int32),
-        np.empty(len(a) * DEPTH + 1, np.uint64),
-        aligned((DEPTH, PANEL), np.uint64),
-        np.empty(PANEL),
-    )
-    for part in blocks(len(used), DEPTH):
-        stage = part.start > 0, part.stop == len(used), jaccard
-        _overlaps(a, first.ink[rows], b, second.ink[columns], used[part], *stage, *scratch, out)
+    _overlaps(a, first.ink[rows], b, second.ink[columns], jaccard, out)
     return out
 
 
@@ -98,43 +87,51 @@ def _overlaps(
     ink_a: np.ndarray,
     b: np.ndarray,
     ink_b: np.ndarray,
-    used: np.ndarray,
-    resume: bool,
-    finish: bool,
     jaccard: bool,
-    starts: np.ndarray,
-    places: np.ndarray,
-    words: np.ndarray,
-    panel: np.ndarray,
-    shared: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Count shared ink in the `used` words, on top of `out` to resume; to finish, give distances."""
-    starts[0] = filled = 0
-    for i in range(len(a)):
-        for place in range(len(used)):
-            word = a[i, np.uint64(used[place])]
-            places[np.uint64(filled)], words[np.uint64(filled)] = place * PANEL, word
-            filled += word != 0
-        starts[i + 1] = filled
-    for start in range(0, len(b), PANEL):
-        count = min(PANEL, len(b) - start)
-        for lane in range(count):
-            for place in range(len(used)):
-                panel[place, lane] = b[np.uint64(start + lane), np.uint64(used[place])]
+    size, used = a.shape[1], 0
+    inked = np.empty(size, np.uint64)
+    for word in range(0, size, LANES):
+        counts = spread(np.uint64(0))
         for i in range(len(a)):
-            left = right = spread(np.uint64(0))
-            for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
-                mask = spread(words[entry])
-                left += count_bits(mask & load(panel, places[entry]))
-                right += count_bits(mask & load(panel, places[entry] + LANES))
-            store(shared, 0, widen(left))
-            store(shared, LANES, widen(right))
-            ink = ink_a[i]
+            counts += count_bits(load(a, i * size + word))
+        marks = above(counts, 0)
+        while marks:
+            inked[used] = word + lowest_bit(marks)
+            used, marks = used + 1, marks & (marks - 1)
+
+    starts, places = np.empty(len(a) + 1, np.uint64), np.empty(len(a) * DEPTH + 1, np.uint64)
+    words, memory = np.empty(len(places), np.uint64), np.empty(DEPTH * PANEL + 8, np.uint64)
+    panel, shared = memory[-np.int64(memory.ctypes.data) % 64 // 8 :], np.empty(PANEL, np.uint64)
+    for done in range(0, used, DEPTH):
+        depth, part = min(DEPTH, used - done), inked[done:]
+        starts[0] = filled = 0
+        for i in range(len(a)):
+            for place in range(depth):
+                bits = a[i, part[place]]
+                places[np.uint64(filled)], words[np.uint64(filled)] = place * PANEL, bits
+                filled += bits != 0
+            starts[i + 1] = filled
+        resume, finish = done > 0, done + depth == used
+        for start in range(0, len(b), PANEL):
+            count = min(PANEL, len(b) - start)
             for lane in range(count):
-                j = np.uint64(start + lane)
-                so_far = shared[lane] + out[i, j] if resume else shared[lane]
-                out[i, j] = _distance(so_far, ink + ink_b[j], jaccard) if finish else so_far
+                for place in range(depth):
+                    panel[place * PANEL + lane] = b[np.uint64(start + lane), part[place]]
+            for i in range(len(a)):
+                left = right = spread(np.uint64(0))
+                for entry in range(starts[i], starts[i + 1]):
+                    mask, at = spread(words[entry]), np.int64(places[entry])
+                    left += count_bits(mask & load(panel, at))
+                    right += count_bits(mask & load(panel, at + LANES))
+                store(shared, 0, left)
+                store(shared, LANES, right)
+                ink = ink_a[i]
+                for lane in range(count):
+                    j, so_far = np.uint64(start + lane), np.float64(np.int32(shared[lane]))
+                    so_far = so_far + out[i, j] if resume else so_far
+                    out[i, j] = _distance(so_far, ink + ink_b[j], jaccard) if finish else so_far
 
 
 @kernel
@@ -149,5 +146,5 @@ def jaccard_pair(bits: Bits, i: int, j: int) -> float:
     return _distance(_shared(bits.words, i, j), bits.ink[i] + bits.ink[j], True)
 
 
-HAMMING = Measure("images", True, prepare, partial(_tile, False), hamming_pair, tile_size=344)
-JACCARD = Measure("images", True, prepare, partial(_tile, True), jaccard_pair, tile_size=344)
+HAMMING = Measure("images", True, prepare, partial(_tile, False), hamming_pair, tile_size=416)
+JACCARD = Measure("images", True, prepare, partial(_tile, True), jaccard_pair, tile_size=416)

@@ -20,7 +20,9 @@ FEW_FEATURES = 64
 NEAR = 1e-5
 # BLAS rounds the ragged edge of a product, and small products, in other ways than the rest.
 PANEL, SMALL_PRODUCT = 24, 2**20
-SUMS = "dissim.measures.vector_kernels"
+# NumPy takes differences this many at a time.
+BATCH = 2**16
+KERNELS = "dissim.measures.vector_kernels"
 
 
 class Vectors(NamedTuple):
@@ -95,9 +97,10 @@ def _squared_tile(
     near = np.flatnonzero(squared <= np.multiply(lengths, NEAR, out=lengths))
     if len(near) > max(squared.size // 64, len(a), len(b)):
         squared.flat[near] = _sums(a, b, square=True, take_root=False).flat[near]
-    elif len(near):
-        i, j = np.divmod(near, len(b))
-        squared[i, j] = _ordered_sum(np.square(a[i] - b[j]))
+    else:
+        for part in blocks(len(near), 1 + BATCH // a.shape[1]):
+            i, j = np.divmod(near[part], len(b))
+            squared[i, j] = _ordered_sum(np.square(a[i] - b[j]))
     return np.sqrt(squared, out=squared) if take_root else squared
 
 
@@ -124,7 +127,7 @@ def _sums(a: np.ndarray, b: np.ndarray, square: bool, take_root: bool) -> np.nda
 
         sum_differences(a, b, square, take_root, out)
         return out
-    for part in blocks(len(b), max(1, 2**16 // a.size)):
+    for part in blocks(len(b), 1 + BATCH // a.size):
         out[:, part] = _ordered_sum((np.square if square else np.abs)(a[:, None] - b[part]))
     return np.sqrt(out) if take_root else out
 
@@ -133,9 +136,9 @@ def _ordered_sum(terms: np.ndarray) -> np.ndarray:
     return np.cumsum(terms, axis=-1)[..., -1]
 
 
-EUCLIDEAN_PAIR = f"{SUMS}:euclidean_pair"
+EUCLIDEAN_PAIR = f"{KERNELS}:euclidean_pair"
 EUCLIDEAN = Measure("vectors", True, prepare, euclidean_tile, EUCLIDEAN_PAIR, tile_size=384)
-MANHATTAN = Measure("vectors", True, prepare, manhattan_tile, f"{SUMS}:manhattan_pair")
+MANHATTAN = Measure("vectors", True, prepare, manhattan_tile, f"{KERNELS}:manhattan_pair")
 COSINE = Measure(
-    "vectors", False, prepare_directions, cosine_tile, f"{SUMS}:cosine_pair", tile_size=384
+    "vectors", False, prepare_directions, cosine_tile, f"{KERNELS}:cosine_pair", tile_size=384
 )
