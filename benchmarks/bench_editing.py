@@ -52,11 +52,11 @@ def overlap(least: float) -> Callable[[Any, Any], bool]:
     return lambda ours, theirs: len(np.intersect1d(ours, theirs)) >= least * len({*ours, *theirs})
 
 
-@case("Editing: Multiedit, 10,000 vectors in 16 dimensions")
-def against_r() -> Case:
+def against_r(apart: float) -> Case:
     if not shutil.which("Rscript"):
         raise SkippedError("R is not installed")
     X, y = gaussians(10_000, 16)
+    X[:, :2] += (apart - 2) / 2**0.5 * np.eye(2)[y]
 
     def in_r() -> np.ndarray:
         with tempfile.NamedTemporaryFile() as file:
@@ -72,10 +72,17 @@ def against_r() -> Case:
     return Case(
         partial(kept_by, "multiedit", X, y),
         {"R class::multiedit": in_r},
-        overlap(0.7),
+        # Two runs of either, with other shuffles, share about 70% of what they keep.
+        lambda ours, theirs: overlap(0.6)(ours, theirs) and abs(len(ours) / len(theirs) - 1) < 0.05,
         target=100,
         remark=lambda ours, theirs: f"other shuffles: {len(ours):,} and {len(theirs):,} kept",
         compiles=True,
+    )
+
+
+for apart in 2, 4:
+    case(f"Editing: Multiedit, 10,000 vectors in 16 dimensions, class means {apart} apart")(
+        partial(against_r, apart)
     )
 
 
