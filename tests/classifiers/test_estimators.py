@@ -78,11 +78,11 @@ def test_cross_validation_on_a_matrix_equals_that_on_objects(rule):
 def test_grid_search_reaches_into_pipelines_and_members():
     X, y = load_iris(return_X_y=True)
     D = np.stack([cdist(X, X), cdist(X, X, "cityblock")], axis=-1)
-    members = [("lnc", on_matrix(prototypes=3)), ("nn", NeighboursClassifier("precomputed", k=1))]
+    members = [("lnc", on_matrix(prototypes=3)), ("nn", ParzenClassifier("precomputed", width=1))]
     grid = {"lnc__dissimilaritytransformer__prototypes": [1, 10], "rule": ["mean", "product"]}
     combiner = FixedCombiner(members, precomputed=True)
     search = GridSearchCV(combiner, grid, cv=3, scoring="neg_log_loss").fit(D, y)
-    assert search.best_score_ > -0.6
+    assert search.best_score_ > -0.3
     assert len(set(search.cv_results_["mean_test_score"])) == 4
     for estimator in (
         TrainedCombiner(members, precomputed=True),

@@ -9,7 +9,8 @@ from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.classifiers.model import column_names
 from dissim.classifiers.views import Embedded, Given, Measured, View
 from dissim.datasets.dataset import Dataset
-from dissim.measures.representation import get_representation
+from dissim.images.batches import is_point_set
+from dissim.measures.representation import Representation, get_representation
 
 LONGEST_PROFILE = 2000
 
@@ -25,10 +26,12 @@ def candidate_views(data: Dataset, representations: Any, rng: np.random.Generato
         every = automatic or list(representations) == ["precomputed"]
         return _matrix_views(data, data.matrices if every else representations, rng)
     own = [name for name, embedding in EMBEDDINGS.items() if embedding.kind == data.kind]
-    if automatic:
-        if not own:
-            raise InputError("Name the representations for point sets or series of unequal length")
+    if automatic and own:
         representations = ["levenshtein", *own] if data.kind == "strings" else own
+    elif automatic and all(map(is_point_set, data.objects)):
+        representations = [Representation("modified_hausdorff", "modified_hausdorff")]
+    elif automatic:
+        raise InputError("Series of unequal length need a measure: name it in representations")
     views = [Embedded(each, each) if each in own else _measured(each) for each in representations]
     if len({view.name for view in views}) < len(views):
         raise InputError("representations must have different names")

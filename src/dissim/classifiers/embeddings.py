@@ -53,14 +53,14 @@ def _slanted_gradient(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarr
     return direction_features(_turned(frames, turn))
 
 
-def _rings(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:
+def _rings(images: Sequence[np.ndarray]) -> np.ndarray:
     """The Fourier amplitudes along circles about the ink's centre, which no rotation changes."""
     frames = moment_frames(images, size=SIDE, deslant=False, stretch=0, round_spread=True)
     circles = (frames.reshape(len(frames), -1) @ _polar()).reshape(-1, RINGS, SECTORS)
     return np.abs(np.fft.rfft(circles)[:, :, :HARMONICS]).reshape(len(frames), -1)
 
 
-def _pose(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:
+def _pose(images: Sequence[np.ndarray]) -> np.ndarray:
     """What normalisation removes: size, aspect, slant, and the amount of ink for the size."""
     poses = np.empty((len(images), 4), np.float32)
     for indices, batch in cropped_batches(images):
@@ -70,7 +70,7 @@ def _pose(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:
     return poses
 
 
-def _frame(images: Sequence[np.ndarray], turn: float = 0) -> np.ndarray:
+def _frame(images: Sequence[np.ndarray]) -> np.ndarray:
     """The whole frame, not normalised at all, blurred and reduced to 12×12."""
     reduction = cache(
         lambda side: averaging_weights(np.arange(0.5, 12) * side / 12, side / 6, side)
@@ -127,18 +127,19 @@ def _relevance(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 class Embedding(NamedTuple):
     """`describe(objects)` gives vectors, and `learn_scale(vectors, labels)` a factor a feature.
 
-    For images, `describe(images, turn)` gives the vectors of slightly rotated copies.
+    If it `turns`, `describe(images, turn)` gives the vectors of slightly rotated copies.
     """
 
     kind: str
     describe: Callable[..., np.ndarray]
     learn_scale: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    turns: bool = False
 
 
 # The first of each kind is used unless the data favour another.
 EMBEDDINGS = {
-    "gradient": Embedding("images", _gradient),
-    "slanted_gradient": Embedding("images", _slanted_gradient),
+    "gradient": Embedding("images", _gradient, turns=True),
+    "slanted_gradient": Embedding("images", _slanted_gradient, turns=True),
     "rings": Embedding("images", _rings),
     "frame": Embedding("images", _frame),
     "pose": Embedding("images", _pose, _pose_spread),

@@ -46,11 +46,11 @@ class Pool:
             function, lambda some: [take(own, some) for own in self.items], rows, self.n_jobs
         )
 
-    def with_copies(self, originals: np.ndarray, items: Sequence[np.ndarray]) -> "Pool":
+    def with_copies(self, originals: np.ndarray, items: Sequence[list[np.ndarray]]) -> "Pool":
         """Add virtual objects, each in the class and the group of its original."""
         return replace(
             self,
-            items=[np.concatenate(pair) for pair in zip(self.items, items, strict=True)],
+            items=[np.concatenate([old, *new]) for old, new in zip(self.items, items, strict=True)],
             labels=np.r_[self.labels, self.labels[originals]],
             groups=np.r_[self.groups, self.groups[originals]],
         )
@@ -69,11 +69,12 @@ class Fit(NamedTuple):
 
 
 def stratified_sample(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """About `size` rising indices: classes in proportion, but five or all of a rare one."""
-    chosen = []
-    for label in np.unique(labels):
+    """About `size` rising indices: classes in proportion, but a few of even the rarest."""
+    chosen, classes = [], np.unique(labels)
+    few = np.clip(size // len(classes), 2, 5)
+    for label in classes:
         members = rng.permutation(np.flatnonzero(labels == label))
-        chosen.append(members[: max(5, round(len(members) * size / len(labels)))])
+        chosen.append(members[: max(few, round(len(members) * size / len(labels)))])
     return np.sort(np.concatenate(chosen))
 
 

@@ -121,9 +121,11 @@ class Model:
             needed = np.concatenate([getattr(view, "columns") for view in self.rule.space.views])  # noqa: B009
         what = "prototypes" if self.kind == "matrices" else "features"
         unnamed = [np.array_equal(names, numbers(len(names))) for names in (given, self.columns)]
-        # Names that are only positions cannot tell a missing or extra feature from a shifted one.
-        if any(unnamed) and self.kind == "vectors" and len(given) != count:
-            raise InputError(f"The model needs {count} features, but the data has {len(given)}")
+        # Names that are only positions cannot tell a missing or extra column from a shifted one.
+        # A labelled matrix may be the very one that the model was trained on a part of.
+        strict = any(unnamed) if what == "features" else all(unnamed) and dataset.labels is None
+        if strict and len(given) != count:
+            raise InputError(f"The model has {count} {what}, but the data has {len(given)} columns")
         positions = {name: position for position, name in enumerate(given.tolist())}
         found = np.array([positions.get(name, -1) for name in self.columns.tolist()])
         missing = self.columns[np.unique(needed[found[needed] < 0])]

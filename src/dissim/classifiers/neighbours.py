@@ -55,7 +55,7 @@ def neighbour_votes(
 
 
 def parzen_posteriors(
-    distances: np.ndarray, labels: np.ndarray, n_classes: int, widths: Sequence[float]
+    distances: np.ndarray, labels: np.ndarray, n_classes: int, widths: Sequence[float] | np.ndarray
 ) -> np.ndarray:
     """Each class's share (K, n, C) of the sum of exp(-d² / 2h²), for each h in `widths`."""
     excess = np.square(distances, dtype=np.float64)
@@ -91,7 +91,7 @@ class NearestPrototypeClassifier(PosteriorClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Keep the prototypes. A rule that validates leaves out `groups` and equal objects whole."""
+        """Keep the prototypes. Validation, if any, leaves out `groups` and equal objects whole."""
         objects = self._checked(X, reset=True)
         self.classes_, labels = check_labels(objects, y)
         if isinstance(self.representation, list | tuple):

@@ -59,14 +59,16 @@ def solve_ridge(
         the ridge is raised to twice the size of their most negative eigenvalue or more.
     """
     targets = targets.astype(similarities.dtype)
-    if definite:
+    if not definite:
+        ridge = _factor(similarities + similarities.T, ridge)[1]
+    symmetric = definite or np.array_equal(similarities, similarities.T)
+    if symmetric:
         rounding = 4 * len(targets) * float(np.finfo(similarities.dtype).eps)
         factor, ridge = _factor(similarities, max(ridge, rounding))
         potrs, potri = get_lapack_funcs(("potrs", "potri"), (factor,))
         weights = potrs(factor, targets, lower=True)[0]
         inverse = None if groups is None else potri(factor, lower=True, overwrite_c=True)[0]
     else:
-        ridge = _factor(similarities + similarities.T, ridge)[1]
         inverse = np.linalg.inv(similarities + ridge * np.eye(len(targets)))
         weights = inverse @ targets
     held_out = targets.astype(np.float64)
@@ -75,7 +77,7 @@ def solve_ridge(
         for size in np.unique(sizes):
             members = order[sizes[order] == size].reshape(-1, size)
             down, across = members[:, :, None], members[:, None, :]
-            if definite:  # LAPACK fills only the lower triangle.
+            if symmetric:  # LAPACK fills only the lower triangle.
                 down, across = np.maximum(down, across), np.minimum(down, across)
             held_out[members] -= np.linalg.solve(inverse[down, across], weights[members])
     return Solution(np.ascontiguousarray(weights), held_out, ridge)

@@ -14,8 +14,16 @@ from dissim.classifiers.fitting import Fit, Pool
 from dissim.classifiers.model import Model, Rule, column_names, matrix_names
 from dissim.classifiers.partition import merge_groups
 from dissim.classifiers.search import Search, Setting
-from dissim.classifiers.views import Embedded, Given, Space, View, describe_rows, renumbering
-from dissim.datasets.dataset import Dataset, take
+from dissim.classifiers.views import (
+    Embedded,
+    Given,
+    Space,
+    View,
+    describe_rows,
+    renumbering,
+    subset,
+)
+from dissim.datasets.dataset import Dataset
 from dissim.datasets.duplicates import duplicate_ids
 from dissim.datasets.options import KEPT
 
@@ -23,6 +31,7 @@ from dissim.datasets.options import KEPT
 SAMPLE = 1000, 2000
 # Virtual objects are copies of the hardest real ones, turned by these angles in radians.
 TURNS = 0.15, -0.15
+MOST_CLASSES = 1000
 
 
 def train(
@@ -52,8 +61,8 @@ def train(
     every = np.arange(len(dataset))
     data = _subset(dataset, every if rows is None else every[rows])
     classes, labels = np.unique(np.asarray(data.labels), return_inverse=True)
-    if len(classes) < 2:
-        raise InputError(f"Training needs two or more classes, but there is {len(classes)} class")
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise InputError(f"Training takes 2 to {MOST_CLASSES:,} classes, not {len(classes):,}")
     groups = merge_groups(duplicate_ids(data), data.groups)
     rng = np.random.default_rng(random_state)
     views = candidate_views(data, representations, rng)
@@ -72,7 +81,7 @@ def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
         if (values := getattr(dataset, key)) is not None
     }
     if dataset.kind != "matrices":
-        return replace(dataset, objects=take(dataset.objects, rows), **changes)
+        return replace(dataset, objects=subset(dataset.objects, rows), **changes)
     columns = column_names(dataset)
     allowed = np.flatnonzero(np.isin(columns, changes["names"]) | ~np.isin(columns, dataset.names))
     if not len(allowed):
@@ -110,11 +119,11 @@ def _with_turned(objects: Any, pool: Pool, rows: np.ndarray, margins: np.ndarray
     """Add turned copies of those `rows` that have the smallest margins."""
     count = min(300 + len(rows) // 4, fitting.MOST_PROTOTYPES)
     hardest = rows[np.argsort(margins, kind="stable")[:count]]
-    for turn in TURNS:
-        views = pool.space.views
-        items = [describe_rows(view, objects, hardest, pool.n_jobs, turn=turn) for view in views]
-        pool = pool.with_copies(hardest, items)
-    return pool
+    items = [
+        [describe_rows(view, objects, hardest, pool.n_jobs, turn) for turn in TURNS]
+        for view in pool.space.views
+    ]
+    return pool.with_copies(np.tile(hardest, len(TURNS)), items)
 
 
 def _learn(
@@ -131,7 +140,7 @@ def _learn(
     space, setting, compared = _search(objects, views, pool, sample)
     items = [describe_rows(view, objects, np.arange(count), n_jobs) for view in space.views]
     pool = replace(pool, space=space, items=items)
-    can_turn = data.kind == "images" and space.euclidean
+    can_turn = space.euclidean and any(getattr(view, "turns", False) for view in space.views)
 
     if count <= fitting.MOST_PROTOTYPES:
         fit = fitting.fit_whole(pool, setting, count)
@@ -147,7 +156,7 @@ def _learn(
         held = fitting.hold_out(labels, groups, rng)
         rest = np.flatnonzero(~held)
         prototypes, margins = fitting.border_prototypes(pool, setting, rest, rng)
-        if can_turn and TURNS:
+        if can_turn:
             pool = _with_turned(objects, pool, rest, margins)
         fit = fitting.fit_streamed(pool, setting, prototypes, np.flatnonzero(held))
         compared.append(fit.validation(labels).row("fitted to all objects"))

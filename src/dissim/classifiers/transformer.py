@@ -127,10 +127,8 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
         labels = np.zeros(len(objects), int) if y is None else y
         options = {"random_state": self.random_state, "n_jobs": self.n_jobs}
-        if not self.representations_:
-            first, measure = objects[:, :, 0], "precomputed"
-        else:
-            first, measure = objects, self.representations_[0]
+        measure = self.representations_[0] if self.representations_ else "precomputed"
+        first = objects if self.representations_ else objects[:, :, 0]
         return select(self.selection, first, labels, self.prototypes, measure=measure, **options)
 
     def _prepare(self, objects: Any, indices: np.ndarray) -> list[Any]:

@@ -16,6 +16,7 @@ from dissim.base.errors import ObjectError
 from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.datasets.dataset import take
+from dissim.datasets.lazy import LazyImages
 
 BLOCK = 256
 
@@ -44,7 +45,12 @@ class Embedded:
     matrix: int = 0
     columns: Any = None
 
-    def describe(self, objects: Any, **options: float) -> np.ndarray:
+    @property
+    def turns(self) -> bool:
+        return EMBEDDINGS[self.embedding].turns
+
+    def describe(self, objects: Any, turn: float = 0) -> np.ndarray:
+        options = {"turn": turn} if self.turns else {}
         if self.columns is not None:
             objects = objects[:, self.columns, self.matrix]
         vectors = EMBEDDINGS[self.embedding].describe(objects, **options)
@@ -117,14 +123,21 @@ class Given:
 View = Embedded | Measured | Given
 
 
-def describe_rows(view: View, objects: Any, rows: np.ndarray, n_jobs: int, **options: float) -> Any:
+def subset(objects: Any, rows: np.ndarray) -> Any:
+    """As `take`, but images that are read on demand stay so."""
+    if isinstance(objects, LazyImages):
+        return LazyImages(len(rows), lambda indices: objects[rows[indices]])
+    return take(objects, rows)
+
+
+def describe_rows(view: View, objects: Any, rows: np.ndarray, n_jobs: int, turn: float = 0) -> Any:
     """The items of `objects[rows]`."""
     if not isinstance(view, Embedded):
-        return view.describe(take(objects, rows))
+        return subset(view.describe(objects), rows)
 
     def describe(part: slice) -> np.ndarray:
         with renumbering(rows[part]):
-            return view.describe(take(objects, rows[part]), **options)
+            return view.describe(take(objects, rows[part]), turn)
 
     return np.concatenate(thread_map(describe, blocks(len(rows), BLOCK), n_jobs))
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from dissim.images.preprocessing import preprocess
 TASKS = "nist_3_8", "nist_all", "mnist", "letters"
 RUNS = 25
 MNIST_TRAINING = 60_000
+# In NIST's letters, where the ink lies in its frame tells something of its class.
+CENTRED = ["gradient", "slanted_gradient", "rings", "pose"]
 
 Split = tuple[np.ndarray, np.ndarray]
 # Given the data, the training and the test rows, and threads, returns the test rows' labels.
@@ -59,6 +62,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
             raise InputError("The task letters needs the path of its images")
         data = load(path, kind="images", n_jobs=n_jobs)
         splits = halvings(data, 1)
+        methods["default model, blind to the ink's place"] = partial(default_model, views=CENTRED)
         methods["RBF SVC on HOG features, tuned"] = hog_svc
     else:
         raise InputError(f"Unknown task {name!r}: choose from {', '.join(TASKS)}")
@@ -87,9 +91,11 @@ def _score(method: Method, data: Dataset, splits: list[Split], n_jobs: int) -> d
     return {"error": error, "low": max(low, 0.0), "high": high, **sizes, "seconds": seconds}
 
 
-def default_model(data: Dataset, training: np.ndarray, test: np.ndarray, n_jobs: int) -> np.ndarray:
+def default_model(
+    data: Dataset, training: np.ndarray, test: np.ndarray, n_jobs: int, views: Any = "auto"
+) -> np.ndarray:
     """What `DissimilarityClassifier()` and `dissim run` fit."""
-    model = train(data, training, n_jobs=n_jobs)
+    model = train(data, training, representations=views, n_jobs=n_jobs)
     return model.classes[model.posteriors(data, test, n_jobs).argmax(axis=1)]
 
 

@@ -40,11 +40,11 @@ def cropped_batches(images: Sequence[np.ndarray]) -> Iterator[tuple[list[int], n
     """
     by_shape = defaultdict(list)
     for index, image in enumerate(images):
-        rows = image.any(axis=1).nonzero()[0]
+        rows = image.max(axis=1).nonzero()[0]
         if not len(rows):
             raise ObjectError(index, "has no ink")
         band = image[rows[0] : rows[-1] + 1]
-        columns = band.any(axis=0).nonzero()[0]
+        columns = band.max(axis=0).nonzero()[0]
         crop = band[:, columns[0] : columns[-1] + 1]
         by_shape[(len(crop) + 23) // 24, (crop.shape[1] + 23) // 24].append((index, crop))
     for (height, width), crops in by_shape.items():
