@@ -246,6 +246,7 @@ def jitter() -> Case:
 REMARKS = {
     "Hamming, 1 against 5,000": READING,
     "Hamming, 300 of 512×512": READING,
+    "Hamming, 20,000 against 500, 64×64": "about half is counting, the rest memory traffic",
     "Hamming, 2,000 of 16×16": WRITING,
     "Hamming, 2,000 with dense ink": POPCOUNT,
     "Jaccard, 2,000 digits": POPCOUNT,

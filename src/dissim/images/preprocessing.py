@@ -24,6 +24,7 @@ STEPS = {
     "fit": "dissim.images.scaling:fit",
     "stretch": "dissim.images.scaling:stretch",
     "moments": "dissim.images.moments:moments",
+    "reduce": "dissim.images.reducing:reduce",
 }
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import get_or_insert_function, voidptr_t
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
@@ -121,6 +121,21 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
         return context.get_dummy_value()
 
     return _typed(types.none(array, types.intp, Lanes(array.dtype)), build)
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing flat `index` into the cache. An index past the end is harmless."""
+
+    def build(context: Any, builder: Any, source: Any, place: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, array, source, place), voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        # For reading, to be kept near, as data.
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
+        return context.get_dummy_value()
+
+    return _typed(types.none(array, types.intp), build)
 
 
 @intrinsic

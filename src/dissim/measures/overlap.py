@@ -11,7 +11,17 @@ import numpy as np
 
 from dissim.base.compiled import kernel
 from dissim.images.batches import INK, frozen, map_images
-from dissim.measures.lanes import LANES, above, count_bits, load, lowest_bit, spread, store, total
+from dissim.measures.lanes import (
+    LANES,
+    above,
+    count_bits,
+    load,
+    lowest_bit,
+    prefetch,
+    spread,
+    store,
+    total,
+)
 from dissim.measures.measure import Measure, check_shapes
 
 # A panel of this many prototypes by this many words stays in the first cache.
@@ -53,6 +63,10 @@ def _pack(
         for top in range(0, height, 8):
             for left in range(0, width, LANES):
                 x, bits = min(left, width - LANES), spread(np.uint8(0))
+                # The processor does not foresee reads that go down columns.
+                ahead = (k * height + top + 32) * width + 8 * left
+                prefetch(images, ahead)
+                prefetch(images, ahead + 64)
                 for y in range(top, min(top + 8, height)):
                     bits = (bits >> one) + (load(images, (k * height + y) * width + x) & highest)
                 store(octets, k * octets.shape[1] + top // 8 * stride + x, bits)

@@ -22,6 +22,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "preprocess": [{"step": "moments"}],
         "options": {"bends": True},
     },
+    "frame": {"measure": "euclidean", "preprocess": [{"step": "reduce"}]},
     "distortion": {"measure": "distortion", "preprocess": [{"step": "moments", "size": 20}]},
     "tangent": {"measure": "tangent", "preprocess": _SMALL_GREY},
 }
