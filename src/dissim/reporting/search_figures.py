@@ -29,6 +29,7 @@ OPTIONS = {
     "spread": "BP criterion",
     "rule_off": "Rule switched off",
 }
+WORDY = ("spread", "rule_off")
 
 
 def search_plates(rows: Rows) -> Iterator[Plate]:
@@ -90,7 +91,7 @@ def _by_option(rows: Rows) -> Figure:
         own = _where(rows, "source", source)
         for line, cost in zip(pair, COSTS, strict=True):
             for axes, factor in zip(line, factors, strict=True):
-                _draw(axes, _where(own, "factor", factor), factor, cost, factor == "rule_off")
+                _draw(axes, _where(own, "factor", factor), factor, cost, factor in WORDY)
         pair[0, 0].set_ylabel(COSTS["share"].replace(" (", "\n("))
         pair[0, 0].set_title(_title(own[0]), loc="left")
     return _finished(figure)
@@ -125,7 +126,8 @@ def _draw(axes: Any, rows: Rows, factor: str, cost: str, slanted: bool = False) 
             label.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
     axes.set_yscale("log")
     axes.margins(y=0.12)
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
+    steps = (1,) if (factor, cost) == ("objects", "seconds") else (1, 3)
+    axes.yaxis.set_major_locator(LogLocator(subs=steps, numticks=12))
     axes.yaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.set(xlabel=(SIZES | OPTIONS)[factor], ylabel=COSTS[cost])
