@@ -72,3 +72,10 @@ def test_bad_input_is_named():
         moment_frames([np.ones((2, 2)), np.zeros((2, 2))])
     with pytest.raises(InputError, match="stretch"):
         preprocess([np.eye(3)], [{"step": "moments", "stretch": 2}])
+
+
+def test_reducing_keeps_the_place_of_the_ink():
+    image = np.zeros((120, 240))
+    image[30:50, 100:180] = 1
+    centre = spread(preprocess([image], [{"step": "reduce"}])[0])[0]
+    np.testing.assert_allclose(centre, [4, 7])

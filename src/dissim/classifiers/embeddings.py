@@ -11,6 +11,7 @@ import numpy as np
 
 from dissim.images.directions import direction_features
 from dissim.images.moments import averaging_weights, cropped_batches, ink_moments, moment_frames
+from dissim.images.reducing import reduced_frames
 
 SIDE = 28
 RINGS, SECTORS, HARMONICS = 10, 64, 12
@@ -72,11 +73,7 @@ def _pose(images: Sequence[np.ndarray]) -> np.ndarray:
 
 def _frame(images: Sequence[np.ndarray]) -> np.ndarray:
     """The whole frame, not normalised at all, blurred and reduced to 12×12."""
-    reduction = cache(
-        lambda side: averaging_weights(np.arange(0.5, 12) * side / 12, side / 6, side)
-    )
-    small = [reduction(len(image)) @ image @ reduction(image.shape[1]).T for image in images]
-    return np.array(small, np.float32).reshape(len(images), -1)
+    return reduced_frames(images, 12).reshape(len(images), -1)
 
 
 def _values(vectors: Any) -> np.ndarray:

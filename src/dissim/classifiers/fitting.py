@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim.base.threads import blocks, thread_map
+from dissim.base.threads import blocks
 from dissim.classifiers.model import Rule, nearest_scores, similarities
 from dissim.classifiers.partition import partition
 from dissim.classifiers.ridge import NormalEquations, solve_ridge
@@ -169,13 +169,12 @@ def fit_streamed(pool: Pool, setting: Setting, prototypes: np.ndarray, held: np.
         precision = weights.dtype if penalty is None else penalty.dtype
         return _rule(space, setting, weights.astype(precision), labels)
 
+    def attempt(ridge: float) -> Fit:
+        rule = solve(ridge)
+        return Fit(rule, ridge, _scores(pool, rule, held, 2), held)
+
     gather(np.setdiff1d(np.arange(len(pool.labels)), held))
-    ridges = setting.ridge, setting.ridge / 8
-    rules = thread_map(solve, ridges, pool.n_jobs)
-    first, second = (
-        Fit(rule, ridge, _scores(pool, rule, held, 2), held)
-        for rule, ridge in zip(rules, ridges, strict=True)
-    )
+    first, second = attempt(setting.ridge), attempt(setting.ridge / 8)
     best = second if second.validation(pool.labels).beats(first.validation(pool.labels)) else first
     gather(held)
     return best._replace(rule=solve(best.ridge))

@@ -7,6 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
+    assert_all_finite,
+    check_array,
     check_consistent_length,
     check_non_negative,
     column_or_1d,
@@ -50,11 +52,17 @@ def object_groups(objects: Any, groups: Any) -> np.ndarray:
 
 def check_distances(estimator: Any, X: Any, *, reset: bool, several: bool = True) -> np.ndarray:
     """An (n, r) array of dissimilarities or, with `several`, also (n, r, p)."""
-    X = validate_data(estimator, X, reset=reset, allow_nd=several, dtype=[np.float64, np.float32])
-    if X.ndim > 3:
-        raise InputError(f"Dissimilarities have shape (n, r) or (n, r, p), not {X.shape}")
-    check_non_negative(X, type(estimator).__name__)
-    return X
+    floats = [np.float64, np.float32]
+    D = check_array(X, allow_nd=several, dtype=floats, ensure_all_finite=False, estimator=estimator)
+    if D.ndim > 3:
+        raise InputError(f"Dissimilarities have shape (n, r) or (n, r, p), not {D.shape}")
+    # As unsigned integers, negative numbers and NaN lie above infinity, so one pass clears them.
+    bits = f"u{D.itemsize}"
+    if D.view(bits).max() >= np.array(np.inf, D.dtype).view(bits):
+        assert_all_finite(D, input_name="X")
+        check_non_negative(D, type(estimator).__name__)
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    return D
 
 
 def check_objects(estimator: Any, X: Any, *, reset: bool) -> tuple[str, Any]:

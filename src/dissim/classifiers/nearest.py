@@ -24,7 +24,14 @@ def class_distances(
     -------
     (K, n, C) array
     """
-    widths = [distances.shape[1]] if widths is None else widths
+    if widths is None:
+        order = np.argsort(prototype_labels, kind="stable")
+        present, starts = np.unique(prototype_labels[order], return_index=True)
+        if (np.diff(order) < 0).any():
+            distances = distances.take(order, axis=1)
+        found = np.full((1, len(distances), n_classes), np.inf)
+        found[0][:, present] = np.minimum.reduceat(distances, starts, axis=1)
+        return found
     nearest = np.full((n_classes, len(widths), len(distances)), np.inf)
     for label in range(n_classes):
         columns = np.flatnonzero(prototype_labels == label)

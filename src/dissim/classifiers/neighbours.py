@@ -102,7 +102,7 @@ class NearestPrototypeClassifier(PosteriorClassifier):
             selection=self.selection,
             random_state=self.random_state,
             n_jobs=self.n_jobs,
-        ).fit(objects, labels)
+        ).fit_checked(objects, labels)
         self.prototype_labels_ = labels[self.transformer_.prototype_indices_]
         self._tune(objects, labels, groups)
         return self
@@ -112,11 +112,13 @@ class NearestPrototypeClassifier(PosteriorClassifier):
         check_is_fitted(self, "prototype_labels_")
         objects = self._checked(X, reset=False)
 
+        parts = blocks(len(objects), max(256, BLOCK_ENTRIES // len(self.prototype_labels_)))
+        inner = self.n_jobs if len(parts) == 1 else 1
+
         def classify(part: slice) -> np.ndarray:
             with renumbering(range(part.start, part.stop)):
-                return self._posteriors(self.transformer_.measure(objects[part]))
+                return self._posteriors(self.transformer_.measure(objects[part], inner))
 
-        parts = blocks(len(objects), max(256, BLOCK_ENTRIES // len(self.prototype_labels_)))
         return np.concatenate(thread_map(classify, parts, self.n_jobs))
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
@@ -137,7 +139,8 @@ class NearestPrototypeClassifier(PosteriorClassifier):
         merged = object_groups(objects, groups)
         own = merged[sample, None] == merged[self.transformer_.prototype_indices_]
         with renumbering(sample):
-            distances = np.where(own, np.inf, self.transformer_.measure(take(objects, sample)))
+            distances = self.transformer_.measure(take(objects, sample), self.n_jobs)
+        distances = np.where(own, np.inf, distances)
         usable = ~own.all(axis=1)
         return distances[usable], labels[sample][usable]
 

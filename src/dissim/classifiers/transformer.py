@@ -71,8 +71,11 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Select the prototypes and learn the fusion. Only "learned" uses `groups`."""
+        return self.fit_checked(self._checked(X, reset=True), y, groups)
+
+    def fit_checked(self, objects: Any, y: Any, groups: Any = None) -> Self:
+        """`fit` for objects that `check_objects` or `check_distances` has passed."""
         check_choice("fusion", self.fusion, MERGES)
-        objects = self._checked(X, reset=True)
         given = self.representations
         if is_precomputed(given):
             if objects.shape[0] != objects.shape[1]:
@@ -85,14 +88,16 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
             self.representations_ = [get_representation(each) for each in listed]
         chosen = self.prototype_indices_ = self._select(objects, y)
         self.prototypes_ = self._prepare(objects, chosen)
-        count = len(self.representations_) or objects.shape[2]
+        count = len(self.representations_) or np.atleast_3d(objects).shape[2]
         self.factors_ = None
         if self.fusion == "learned":
             self.factors_ = np.outer(self._learn(objects, y, groups), np.ones(len(chosen)))
         elif self.fusion != "extended":
             maxima, means = np.zeros((2, count, len(chosen)))
             for part in blocks(len(objects), SAMPLE):
-                for k, matrix in enumerate(self._matrices(objects[part], chosen, self.prototypes_)):
+                with renumbering(range(part.start, part.stop)):
+                    matrices = self._matrices(objects[part], chosen, self.prototypes_, self.n_jobs)
+                for k, matrix in enumerate(matrices):
                     maxima[k] = np.maximum(maxima[k], matrix.max(axis=0))
                     means[k] += matrix.sum(axis=0) / len(objects)
             self.factors_ = scale_factors(maxima, means, FUSIONS[self.fusion][0])
@@ -102,11 +107,11 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
     def transform(self, X: Any) -> np.ndarray:
         """The (m, r) or, for D_ext, (m, r·p) dissimilarities, prototype by prototype."""
         check_is_fitted(self, "factors_")
-        return self.measure(self._checked(X, reset=False))
+        return self.measure(self._checked(X, reset=False), self.n_jobs)
 
-    def measure(self, objects: Any) -> np.ndarray:
+    def measure(self, objects: Any, n_jobs: int) -> np.ndarray:
         """`transform` for objects that `check_objects` or `check_distances` has passed."""
-        matrices = self._matrices(objects, self.prototype_indices_, self.prototypes_)
+        matrices = self._matrices(objects, self.prototype_indices_, self.prototypes_, n_jobs)
         if self.factors_ is None:
             return matrices[0] if len(matrices) == 1 else extend(matrices)
         if len(matrices) != len(self.factors_):
@@ -117,7 +122,7 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         if is_precomputed(self.representations):
-            return np.atleast_3d(check_distances(self, X, reset=reset))
+            return check_distances(self, X, reset=reset)
         return check_objects(self, X, reset=reset)[1]
 
     def _select(self, objects: Any, y: Any) -> np.ndarray:
@@ -128,7 +133,7 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         labels = np.zeros(len(objects), int) if y is None else y
         options = {"random_state": self.random_state, "n_jobs": self.n_jobs}
         measure = self.representations_[0] if self.representations_ else "precomputed"
-        first = objects if self.representations_ else objects[:, :, 0]
+        first = objects if self.representations_ else np.atleast_3d(objects)[:, :, 0]
         return select(self.selection, first, labels, self.prototypes, measure=measure, **options)
 
     def _prepare(self, objects: Any, indices: np.ndarray) -> list[Any]:
@@ -137,10 +142,12 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
                 rep.prepare(take(objects, indices), self.n_jobs) for rep in self.representations_
             ]
 
-    def _matrices(self, objects: Any, indices: np.ndarray, prepared: list[Any]) -> list[np.ndarray]:
+    def _matrices(
+        self, objects: Any, indices: np.ndarray, prepared: list[Any], n_jobs: int
+    ) -> list[np.ndarray]:
         if self.representations_:
             pairs = zip(self.representations_, prepared, strict=True)
-            return [each.against(objects, own, self.n_jobs) for each, own in pairs]
+            return [each.against(objects, own, n_jobs) for each, own in pairs]
         matrices = np.moveaxis(np.atleast_3d(objects), 2, 0)
         every = np.array_equal(indices, np.arange(objects.shape[1]))
         return [matrix if every else matrix.take(indices, axis=1) for matrix in matrices]
@@ -148,7 +155,8 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
     def _learn(self, objects: Any, y: Any, groups: Any) -> np.ndarray:
         labels = check_labels(objects, y)[1]
         sample = stratified_sample(labels, SAMPLE, np.random.default_rng(self.random_state))
-        matrices = self._matrices(take(objects, sample), sample, self._prepare(objects, sample))
+        prepared = self._prepare(objects, sample)
+        matrices = self._matrices(take(objects, sample), sample, prepared, self.n_jobs)
         merged = object_groups(objects, groups)[sample]
         # The search sums whatever it is given, and here that is the distances, not their squares.
         names = [str(k) for k in range(len(matrices))]

@@ -139,6 +139,10 @@ def moments(
     """The preprocessing step: `moment_frames` as uint8, with each fullest pixel at full ink."""
     check_number("size", size, 1, 1024)
     check_number("stretch", stretch, 0, 1, whole=False)
-    frames = moment_frames(images, size=size, deslant=bool(deslant), stretch=stretch)
-    frames *= FULL / np.maximum(frames.max(axis=(1, 2), keepdims=True), 1e-6)
-    return np.rint(frames).astype(np.uint8)
+    return full_ink(moment_frames(images, size=size, deslant=bool(deslant), stretch=stretch))
+
+
+def full_ink(frames: np.ndarray) -> np.ndarray:
+    """(n, h, w) grey frames as uint8, scaled so that shrunk thin strokes still count as ink."""
+    gains = FULL / np.maximum(frames.max(axis=(1, 2), keepdims=True), 1e-6)
+    return np.rint(frames * gains).astype(np.uint8)
