@@ -3,7 +3,6 @@
 name: dissim
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.13
   - click>=8.1

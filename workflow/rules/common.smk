@@ -89,12 +89,16 @@ def job_settings(wildcards):
     return find_job(wildcards).settings
 
 
+def on_cluster():
+    return workflow.non_local_exec or workflow.remote_exec
+
+
 def job_group(wildcards):
-    return find_job(wildcards).group
+    return find_job(wildcards).group if on_cluster() else None
 
 
 def job_threads(wildcards):
-    cores = None if workflow.non_local_exec or workflow.remote_exec else workflow.cores
+    cores = None if on_cluster() else workflow.cores
     return find_job(wildcards).cost.threads(STUDY.settings["jobs"]["threads"], cores)
 
 

@@ -50,7 +50,7 @@ def cache_variables() -> dict[str, str]:
     """Environment variables that move every library's cache here, if its usual place is closed."""
     usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
     existing = next(path for path in (usual, *usual.parents) if os.access(path, os.F_OK))
-    if usual.is_absolute() and os.access(existing, os.W_OK):
+    if usual.is_absolute() and existing.is_dir() and os.access(existing, os.W_OK):
         return {}
     here = Path(".snakemake", "dissim", "cache").absolute()
     plots = os.environ.get("MPLCONFIGDIR") or str(here / "matplotlib")
