@@ -389,3 +389,15 @@ def test_real_letters(real_data):
     with zipfile.ZipFile(real_data / "sd19-letters.zip") as archive:
         for name, image in zip(data.names[::20], data.objects[::20], strict=True):
             assert np.array_equal(255 - image, Image.open(archive.open(name)).convert("L"))
+
+
+def test_a_zip_from_windows_with_accents_needs_its_encoding(tmp_path):
+    path, png = tmp_path / "windows.zip", io.BytesIO()
+    Image.fromarray(INK).save(png, "PNG")
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in ("caf#/1.png", "tea/1.png"):
+            archive.writestr(name, png.getvalue())
+    path.write_bytes(path.read_bytes().replace(b"caf#", "café".encode("cp437")))
+    with pytest.raises(InputError, match="--encoding"):
+        load(path)
+    assert load(path, encoding="cp437").labels.tolist() == ["café", "tea"]

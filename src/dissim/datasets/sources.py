@@ -159,7 +159,9 @@ def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> Sourc
             with reading(path):
                 entries += sorted(_walk(str(path), prefix, set()), key=lambda entry: entry.name)
         elif path.suffix.lower() == ".zip":
-            entries += _members(path, stack, f"{path.stem}/" if len(paths) > 1 else "")
+            entries += _members(
+                path, stack, f"{path.stem}/" if len(paths) > 1 else "", options.encoding
+            )
         elif form_of(path.name):
             entries.append(Entry(printable(path.name), path.as_posix()))
         else:
@@ -230,13 +232,16 @@ def _walk(folder: str, prefix: str, above: set[str]) -> Iterator[Entry]:
                 yield Entry(name, item.path)
 
 
-def _members(path: Path, stack: ExitStack, prefix: str) -> list[Entry]:
+def _members(path: Path, stack: ExitStack, prefix: str, encoding: str) -> list[Entry]:
     with reading(path, "a zip"):
         try:
             # macOS and Linux write UTF-8 names without the flag that says so.
-            archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding="utf-8"))
+            archive = stack.enter_context(zipfile.ZipFile(path, metadata_encoding=encoding))
         except UnicodeDecodeError:
-            raise ValueError("its file names are not UTF-8, so unpack it first") from None
+            raise ValueError(
+                f"its file names are not {encoding}. Unpack it, or set encoding (--encoding): "
+                "Windows writes cp437 or cp850"
+            ) from None
     check_bytes(path, sum(info.file_size for info in archive.infolist()))
     parts = {
         member: printable(member).replace("\\", "/").removeprefix("./").split("/")

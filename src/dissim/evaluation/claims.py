@@ -115,7 +115,12 @@ def _correlation_claims(pairs: dict[Any, dict[str, Any]]) -> Iterator[Claim]:
     yield "3", claim, "", [Check("Pearson minus Spearman", excess, above=NEAR)]
     for pair, value in PEARSON.items():
         between = " and ".join(map(representation_words, pair))
-        check = Check("mean", mean_interval(pairs[pair]["pearson"]), value - NEAR, value + NEAR)
+        check = Check(
+            "mean over the prototypes",
+            mean_interval(pairs[pair]["pearson"]),
+            value - NEAR,
+            value + NEAR,
+        )
         claim = f"The mean Pearson correlation of {between} is {value}"
         yield "4.1" if "hausdorff" in pair else "3", claim, str(value), [check]
     excess = mean_interval(

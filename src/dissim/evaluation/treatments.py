@@ -31,7 +31,9 @@ def evaluate_treatment(
     labels[treatment["flipped"]] = treatment["new_labels"]
     measured = []
     for counts, prototypes in treatment["orders"]:
-        chosen = nest(np.array(prototypes), labels, counts)
+        # Flipping makes a class larger than the training size, which still means all of it.
+        limits = [len(labels) if count == trial.train_size else count for count in counts]
+        chosen = nest(np.array(prototypes), labels, limits) | {"counts": counts}
         treated = replace(trial, train=np.array(treatment["train"]), labels=labels, **chosen)
         measured += evaluate_trial(matrices, treated, trial.labels, methods)
     name = treatment["name"]

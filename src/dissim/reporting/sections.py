@@ -49,7 +49,7 @@ def model_section(data: Dataset, cast: Cast, splits: list[dict[str, Any]]) -> di
         "interval": proportion_interval(int(wrong.sum()), len(wrong)),
         "sd": spread(np.bincount(predictions.split, wrong) / np.bincount(predictions.split)),
         "splits": len(splits),
-        "descriptions": list(dict.fromkeys(split["description"] for split in splits)),
+        "description": splits[0]["description"],
         "confusion": confusion.tolist(),
         "confused": [
             (classes[row], classes[column], mistakes[row, column])

@@ -11,7 +11,10 @@ from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
 IMPORT = re.compile(r"^\s*from dissim\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
-LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "matplotlib", "snakemake")
+LIBRARIES = (
+    *("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "kmedoids"),
+    *("pillow", "matplotlib", "snakemake"),
+)
 
 
 def digest(content: Any) -> str:
