@@ -98,7 +98,7 @@ def load_curves(path: str | Path) -> Curves:
 
 def error_rows(experiments: Iterable[Curves]) -> Iterator[tuple[Any, ...]]:
     """The rows of `errors.csv`. A measurement that several experiments share stands once."""
-    rows = {}
+    rows: dict[Any, Any] = {}
     for curves in experiments:
         for (size, name), curve in curves.items():
             errors = np.stack([curve.error, curve.balanced_error], axis=-1).tolist()

@@ -22,7 +22,7 @@ def draw_curve(
     """The mean error in percent, in a band of one standard deviation."""
     errors = 100 * getattr(curve, metric)
     mean, deviation = errors.mean(axis=0), spread(errors)
-    lone = {"marker": "o"} if len(mean) == 1 else {}
+    lone: dict[str, Any] = {"marker": "o"} if len(mean) == 1 else {}
     axes.plot(curve.prototypes, mean, label=label, **style | lone)
     axes.fill_between(
         curve.prototypes,

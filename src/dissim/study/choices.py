@@ -55,8 +55,8 @@ def representation_code(definition: Settings) -> list[Path]:
     """The modules that a representation loads by name, which no import statement shows."""
     names = [STEPS[step["step"]] for step in definition.get("preprocess", ())]
     if "measure" in definition:
-        names.append(MEASURES.get(definition["measure"], definition["measure"]))
-    files = []
+        names.append(MEASURES.get(definition["measure"]) or definition["measure"])
+    files: list[Path] = []
     for name in names:
         parts = name.partition(":")[0].split(".")
         homes = [PACKAGE.parent] if parts[0] == "dissim" else [Path(), *map(Path, sys.path)]
