@@ -15,7 +15,7 @@ from dissim.study.facts import Facts
 from dissim.study.settings import Settings
 
 SUITABLE = {
-    "images": ["gradient", "blurred_fit", "modified_hausdorff", "hamming_fit"],
+    "images": ["gradient", "blurred_fit", "modified_hausdorff", "frame"],
     "vectors": ["euclidean", "manhattan", "cosine"],
     "strings": ["levenshtein"],
 }
