@@ -20,10 +20,9 @@ def main(job: Any, options: dict[str, Any], source: list[str], **what: Any) -> N
     if source:
         data = load(what["paths"], n_jobs=job.threads, **options)
     else:
-        threads = {"n_jobs": job.threads} if what["builtin"] == "sd19" else {}
-        data = load_builtin(what["builtin"], **options, **threads)
+        data = load_builtin(what["builtin"], **options)
     with atomic(job.output[0]) as folder:
-        store.save(data, folder)
+        store.save(data, folder, job.threads)
         write_json(folder / "facts.json", asdict(facts_of(data)))
         write_json(Path(job.output[0]).parents[2] / RESULTS_MARK, source)
 

@@ -1,11 +1,11 @@
 """Making a large data set from a small one, by perturbing its images."""
 
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 from PIL import Image
 
+from dissim.base.compiled import kernel
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.lazy import LazyImages
 
@@ -35,18 +35,14 @@ def perturbed_copies(dataset: Dataset, copies: int, seed: int) -> Dataset:
     )
 
     def read(indices: np.ndarray) -> np.ndarray:
-        frames = np.empty((len(indices), FRAME, FRAME), np.uint8)
-        for original, places in groupby(range(len(indices)), lambda i: indices[i] // copies):
-            image = Image.fromarray(dataset.objects[original])
+        frames = np.zeros((len(indices), FRAME, FRAME), np.uint8)
+        starts = np.flatnonzero(np.diff(indices // copies, prepend=-1))
+        for part in map(slice, starts, [*starts[1:], None]):
+            image = Image.fromarray(dataset.objects[indices[part][0] // copies])
             fine = image.resize(
                 (FINER * image.width, FINER * image.height), Image.Resampling.BILINEAR
             )
-            fine = Image.fromarray((np.asarray(fine) > 127) * np.uint8(255))
-            centre = np.array([0, 0, fine.width / 2, 0, 0, fine.height / 2])
-            for place in places:
-                affine = (maps[indices[place]] + centre).tolist()
-                frame = fine.transform((FRAME, FRAME), Image.Transform.AFFINE, affine)
-                frames[place] = np.ndarray((FRAME, FRAME), np.uint8, frame.tobytes())
+            _draw(np.array(fine), maps[indices[part]], frames[part])
         return frames
 
     assert dataset.labels is not None
@@ -62,3 +58,20 @@ def perturbed_copies(dataset: Dataset, copies: int, seed: int) -> Dataset:
             "which stay on one side of every split.",
         ),
     )
+
+
+@kernel
+def _draw(original: np.ndarray, maps: np.ndarray, frames: np.ndarray) -> None:
+    height, width = original.shape
+    for k in range(len(maps)):
+        a, b, c, d, e, f = maps[k]
+        for y in range(FRAME):
+            across, down = (
+                a / 2 + b * (y + 0.5) + c + width / 2,
+                d / 2 + e * (y + 0.5) + f + height / 2,
+            )
+            # Rotations are small, so a > 0, and only this stretch of the row can hold ink.
+            for x in range(max(0, int(-across / a)), min(FRAME, int((width - across) / a) + 1)):
+                column, row = across + a * x, down + d * x
+                if 0 <= column < width and 0 <= row < height:
+                    frames[k, y, x] = 255 * (original[int(row), int(column)] > 127)

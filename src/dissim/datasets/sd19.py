@@ -35,7 +35,6 @@ def read_sd19(
     classes: Sequence[str],
     partitions: Sequence[str],
     choose: Callable[[np.ndarray], np.ndarray],
-    n_jobs: int | None,
 ) -> Dataset:
     """List the digits and their writers. An image is decoded each time that it is asked for.
 
@@ -57,7 +56,7 @@ def read_sd19(
 
     def read(indices: np.ndarray) -> list[np.ndarray]:
         entries = [Entry(chosen[index], chosen[index], archive) for index in indices]
-        return read_images(entries, options, n_jobs).images
+        return read_images(entries, options, 1).images
 
     return Dataset(
         "images",
