@@ -87,7 +87,11 @@ def nearest(count: int, classes: int) -> Case:
 
 def nearest_vectors(count: int, classes: int) -> Case:
     peers = {"KNeighborsClassifier": partial(neighbours, metric="euclidean")}
-    return contest(gaussians(count, classes), ours("NearestPrototypeClassifier"), peers, True)
+    found = contest(gaussians(count, classes), ours("NearestPrototypeClassifier"), peers, True)
+    found.remark = (
+        "ours writes out exact distances; the peer fuses a matrix product with its search"
+    )
+    return found
 
 
 def k_nearest(count: int, classes: int) -> Case:

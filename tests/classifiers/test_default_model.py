@@ -103,6 +103,14 @@ def test_a_group_for_each_class_cannot_be_validated_but_is_learned(either_way):
     assert model.score(X + 0.1, y) == 1
 
 
+@pytest.mark.parametrize("sizes", [(1, 2), (2, 2), (1, 50), (1, 2, 2), (400, 20, 3), (200, 200, 1)])
+def test_rare_classes_are_predicted(sizes):
+    rng, y = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
+    means, truth = rng.normal(0, 5, (len(sizes), 6)), np.arange(150) % len(sizes)
+    model = DissimilarityClassifier().fit(rng.normal(means[y]), y)
+    assert model.score(rng.normal(means[truth]), truth) > 0.97
+
+
 @given(st.integers(0, 999), st.integers(2, 12), st.integers(1, 3), st.booleans())
 def test_tiny_tied_data_always_gives_posteriors(seed, count, levels, precomputed):
     rng = np.random.default_rng(seed)

@@ -13,6 +13,8 @@ from dissim.images.batches import is_point_set
 from dissim.measures.representation import Representation, get_representation
 
 LONGEST_PROFILE = 2000
+# Fewer vectors say too little of their features' spreads for standardising to be the default.
+FEW_OBJECTS = 10
 
 
 def candidate_views(data: Dataset, representations: Any, rng: np.random.Generator) -> list[View]:
@@ -26,6 +28,8 @@ def candidate_views(data: Dataset, representations: Any, rng: np.random.Generato
         every = automatic or list(representations) == ["precomputed"]
         return _matrix_views(data, data.matrices if every else representations, rng)
     own = [name for name, embedding in EMBEDDINGS.items() if embedding.kind == data.kind]
+    if len(data) < FEW_OBJECTS:
+        own.sort(key=lambda name: name != "euclidean")
     if automatic and own:
         representations = ["levenshtein", *own] if data.kind == "strings" else own
     elif automatic and all(map(is_point_set, data.objects)):

@@ -17,7 +17,7 @@ from dissim.classifiers.inputs import (
     object_groups,
 )
 from dissim.classifiers.partition import partition
-from dissim.classifiers.stacking import Stack, fit_stack
+from dissim.classifiers.stacking import Stack, can_judge, fit_stack
 from dissim.datasets.dataset import take
 
 FOLDS = 5
@@ -162,7 +162,7 @@ class TrainedCombiner(_Combiner):
             members = self._fit_members(training, labels[rest], merged[rest])
             scores.append(np.maximum(self._log_posteriors(members, testing), LEAST_LOG))
             truth.append(labels[test])
-        if scores:
+        if scores and can_judge(np.concatenate(truth)):
             self.stack_ = fit_stack(np.concatenate(scores, axis=1), np.concatenate(truth))
         else:
             count = len(self.estimators_)

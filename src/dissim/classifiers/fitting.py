@@ -119,8 +119,9 @@ def fit_whole(pool: Pool, setting: Setting, n_real: int) -> Fit:
 
 
 def hold_out(labels: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A mask of about a tenth of the objects, in whole groups, that leaves some of each class."""
-    held = partition(labels, groups, (9, 1), rng) == 1
+    """A mask of a tenth to a quarter of the objects, in whole groups, leaving every class."""
+    parts = min(9, max(3, len(labels) / 2000 - 1)), 1
+    held = partition(labels, groups, parts, rng) == 1
     return held & ~np.isin(groups, groups[~np.isin(labels, labels[~held])])
 
 

@@ -10,7 +10,7 @@ from dissim.base.threads import serial_blas, thread_map
 from dissim.classifiers.inputs import PosteriorClassifier, check_labels, object_groups
 from dissim.classifiers.lnc import class_moments, fit_lnc
 from dissim.classifiers.partition import partition
-from dissim.classifiers.stacking import fit_stack
+from dissim.classifiers.stacking import can_judge, fit_stack
 
 REGULARISATIONS = 0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6
 FOLDS = 5
@@ -89,7 +89,7 @@ class LinearNormalClassifier(PosteriorClassifier):
 
         paths = np.concatenate(thread_map(held_out, tests, self.n_jobs), axis=1)
         truth = np.concatenate([labels[t & np.isin(labels, labels[~t])] for t in tests])
-        if not len(truth):
+        if not can_judge(truth):
             return REGULARISATIONS[0]
 
         def calibrated_loss(logs: np.ndarray) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dissim.classifiers.model import similarities
 from dissim.classifiers.ridge import solve_ridge
-from dissim.classifiers.stacking import Stack, clearly_better, fit_stack
+from dissim.classifiers.stacking import Stack, can_judge, clearly_better, fit_stack
 from dissim.classifiers.views import weighted_sum
 
 # The ridge rule always has a say, however badly a handful of objects validates it.
@@ -50,7 +50,7 @@ class Validation(NamedTuple):
 
 def validate(scores: np.ndarray, labels: np.ndarray) -> Validation:
     """Judge held-out scores (members, n, C), of which the first are the ridge rule's."""
-    if not len(labels):
+    if not can_judge(labels):
         weights = UNVALIDATED_WEIGHT * np.eye(len(scores))[0]
         return Validation(Stack(weights, np.zeros(scores.shape[2])), np.empty(0), None)
     stack = fit_stack(scores, labels, LEAST_WEIGHT)

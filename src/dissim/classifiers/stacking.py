@@ -36,12 +36,26 @@ def _targets(labels: np.ndarray, n_classes: int) -> np.ndarray:
     return np.where(labels[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
 
 
+def can_judge(labels: np.ndarray) -> bool:
+    """Whether held-out objects with these labels can tell a good classifier from a constant one."""
+    return len(np.unique(labels)) > 1
+
+
 def fit_stack(scores: np.ndarray, labels: np.ndarray, least: float = 0) -> Stack:
     """Fit a `Stack` to held-out scores (members, n, C) by Newton's method.
 
-    No weight is negative, and the first is at least `least`.
+    No weight is negative, and the first is at least `least`. `labels` must pass `can_judge`. A
+    class that is not among them takes no part, since it would only learn never to be predicted.
     """
-    scores = np.asarray(scores, dtype=np.float64)
+    present, labels = np.unique(labels, return_inverse=True)
+    point = _newton(scores.take(present, axis=2).astype(np.float64, copy=False), labels, least)
+    offsets = np.zeros(scores.shape[2])
+    offsets[present] = point[len(scores) :]
+    return Stack(point[: len(scores)], offsets)
+
+
+def _newton(scores: np.ndarray, labels: np.ndarray, least: float) -> np.ndarray:
+    """The weights and then the offsets that minimise the loss."""
     members, _, n_classes = scores.shape
     targets = _targets(labels, n_classes)
     prior = np.repeat([WEIGHT_PRIOR, OFFSET_PRIOR], [members, n_classes])
@@ -75,7 +89,7 @@ def fit_stack(scores: np.ndarray, labels: np.ndarray, least: float = 0) -> Stack
                 break
         else:
             break
-    return Stack(*np.split(point, [members]))
+    return point
 
 
 def clearly_better(losses: np.ndarray, than: np.ndarray) -> bool:

@@ -10,10 +10,11 @@ from dissim.base.errors import InputError, naming
 from dissim.base.threads import serial_blas
 from dissim.classifiers import fitting
 from dissim.classifiers.candidates import candidate_views
-from dissim.classifiers.fitting import Fit, Pool
+from dissim.classifiers.fitting import Pool
 from dissim.classifiers.model import Model, Rule, column_names, matrix_names
 from dissim.classifiers.partition import merge_groups
-from dissim.classifiers.search import Search, Setting
+from dissim.classifiers.search import Search, Setting, Validation
+from dissim.classifiers.stacking import can_judge
 from dissim.classifiers.views import (
     Embedded,
     Given,
@@ -145,7 +146,7 @@ def _learn(
     if count <= fitting.MOST_PROTOTYPES:
         fit = fitting.fit_whole(pool, setting, count)
         compared.append(fit.validation(labels).row("fitted to all objects"))
-        if can_turn and len(fit.rows):
+        if can_turn and can_judge(labels[fit.rows]):
             margins = fitting.margins(fit.scores[0], labels[fit.rows])
             larger = _with_turned(objects, pool, fit.rows, margins)
             turned = fitting.fit_whole(larger, setting, count)
@@ -165,19 +166,19 @@ def _learn(
     compared.append(combined.row("combined with the nearest-prototype rule"))
     final = combined if combined.beats(alone) else alone
     rule = replace(fit.rule, stack=final.stack)
-    summary = _summary(fit._replace(rule=rule), setting, len(pool.labels) - count)
-    return rule, summary | {"validation_error": final.error, "candidates": compared}
+    summary = _summary(rule, replace(setting, ridge=fit.ridge), len(pool.labels) - count, final)
+    return rule, summary | {"candidates": compared}
 
 
-def _summary(fit: Fit, setting: Setting, virtual: int) -> dict[str, Any]:
-    names = [view.name for view in fit.rule.space.views]
+def _summary(rule: Rule, setting: Setting, virtual: int, validation: Validation) -> dict[str, Any]:
+    names = [view.name for view in rule.space.views]
     shares = dict(zip(names, filter(None, setting.shares), strict=True))
-    prototypes, combined = len(fit.rule.weights), len(fit.rule.stack.weights) > 1
+    prototypes, combined = len(rule.weights), len(rule.stack.weights) > 1
     description = (
         f"A ridge rule on {_distance_words(shares)} to {prototypes:,} prototypes"
         + (f", trained with {virtual:,} turned copies of hard objects" if virtual else "")
         + (", combined with the nearest-prototype rule" if combined else "")
-        + ("." if len(fit.rows) else "; no class has two groups, so nothing could be validated.")
+        + ("." if len(validation.losses) else "; too few objects or groups to validate it.")
     )
     return {
         "description": description,
@@ -185,10 +186,11 @@ def _summary(fit: Fit, setting: Setting, virtual: int) -> dict[str, Any]:
         "combiner": "trained" if combined else "weighted_sum" if len(names) > 1 else "none",
         "sharpness": setting.sharpness,
         "power": setting.power,
-        "ridge": fit.ridge,
+        "ridge": setting.ridge,
         "prototypes": prototypes,
         "virtual_objects": virtual,
-        "validated_on": len(fit.rows),
+        "validated_on": len(validation.losses),
+        "validation_error": validation.error,
     }
 
 
