@@ -27,7 +27,11 @@ def distances(count: int, classes: int, prototypes: int | None = None) -> Data:
 
 
 def predictions(build: Callable[[], Any], data: Data) -> np.ndarray:
-    return build().fit(*data[:2]).predict(data[2])
+    from joblib import parallel_config
+
+    # Worker processes would outlive the timing, and their memory would go uncounted.
+    with parallel_config("threading"):
+        return build().fit(*data[:2]).predict(data[2])
 
 
 def ours(name: str, *arguments: Any, **options: Any) -> Callable[[], Any]:
