@@ -27,11 +27,7 @@ def distances(count: int, classes: int, prototypes: int | None = None) -> Data:
 
 
 def predictions(build: Callable[[], Any], data: Data) -> np.ndarray:
-    from joblib import parallel_config
-
-    # Worker processes would outlive the timing, and their memory would go uncounted.
-    with parallel_config("threading"):
-        return build().fit(*data[:2]).predict(data[2])
+    return build().fit(*data[:2]).predict(data[2])
 
 
 def ours(name: str, *arguments: Any, **options: Any) -> Callable[[], Any]:
