@@ -32,25 +32,23 @@ def run_case(name: str) -> str:
         if not case.agree(ours.answer, timing.answer):
             raise AssertionError(f"{name}: the answer of {peer} differs from ours")
         timing.warm *= (case.scale or {}).get(peer, 1)
-    peer, theirs = min(peers.items(), key=lambda item: item[1].warm)
-    ratio = theirs.warm / ours.warm
+    compared, answer = ["none", "", "", "", ""], None
+    if peers:
+        peer, theirs = min(peers.items(), key=lambda item: item[1].warm)
+        ratio, answer = theirs.warm / ours.warm, theirs.answer
+        compared = [
+            peer + (", sampled" if peer in (case.scale or {}) else ""),
+            duration(theirs.warm),
+            f"{theirs.megabytes:.0f}",
+            f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.{1 if ratio > 3 else 2}f}×",
+            f"{case.target:,g}×" + ("" if ratio >= case.target else " **missed**"),
+        ]
     remarks = [
-        case.remark(ours.answer, theirs.answer) if callable(case.remark) else case.remark,
+        case.remark(ours.answer, answer) if callable(case.remark) else case.remark,
         f"{duration(compiling)} with compilation" if compiling else "",
     ]
-    cells = [
-        name,
-        duration(ours.warm),
-        duration(ours.cold),
-        f"{ours.megabytes:.0f}",
-        peer + (", sampled" if peer in (case.scale or {}) else ""),
-        duration(theirs.warm),
-        f"{theirs.megabytes:.0f}",
-        f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×",
-        f"{case.target:,g}×" + ("" if ratio >= case.target else " **missed**"),
-        "; ".join(filter(None, remarks)),
-    ]
-    return f"| {' | '.join(cells)} |\n"
+    timed = [duration(ours.warm), duration(ours.cold), f"{ours.megabytes:.0f}"]
+    return f"| {' | '.join([name, *timed, *compared, '; '.join(filter(None, remarks))])} |\n"
 
 
 def save_row(name: str, row: str) -> None:
@@ -72,15 +70,22 @@ def main(pattern: str, save: bool) -> None:
         if module.name.startswith("bench_"):
             import_module(f"benchmarks.{module.name}")
     click.echo(HEADER, nl=False)
+    failed = []
     for name in filter(re.compile(pattern, re.IGNORECASE).search, CASES):
         try:
             row = in_fresh_process(partial(run_case, name))
         except SkippedError as reason:
             click.echo(f"{name}: skipped, since {reason}")
             continue
+        except RuntimeError as error:
+            click.echo(f"{name}: failed\n{error}")
+            failed.append(name)
+            continue
         click.echo(row, nl=False)
         if save:
             save_row(name, row)
+    if failed:
+        raise click.ClickException(f"these rows failed: {'; '.join(failed)}")
 
 
 main()

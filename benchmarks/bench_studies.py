@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -76,6 +77,47 @@ def whole_paper() -> Case:
 
     remark = "ours also tries 7 more combiners, judges the claims and writes the report"
     return Case(ours, {"a plain script on all cores": plain}, agree, target=5, remark=remark)
+
+
+def whole_study(name: str, cores: int = 2, settings: dict[str, Any] | None = None) -> Any:
+    """Run a ready study from nothing, and return its errors and a note on its size."""
+    results = study("--study", name, "--cores", cores, settings=settings)
+    disk = sum(file.stat().st_size for file in results.rglob("*"))
+    note = f"{len(list(results.rglob('*.log')))} jobs, {disk / 1e9:.2f} GB on disk"
+    errors = [file.read_bytes() for file in results.glob("errors.csv")]
+    shutil.rmtree(results)
+    return errors, note
+
+
+def study_case(name: str, settings: dict[str, Any] | None = None, **options: Any) -> Case:
+    if name not in ("digits", "multiedit", "large"):
+        real_data()
+    options = {"peers": {}, "remark": lambda ours, _: ours[1]} | options
+    return Case(partial(whole_study, name, settings=settings), **options)
+
+
+case("Workflow: the default study")(partial(study_case, "digits", compiles=True))
+for ready in ("multiedit", "sensitivity", "accuracy"):
+    case(f"Workflow: the study {ready}")(partial(study_case, ready))
+case("Scale: the study mnist, 70,000 digits, 2,000 prototypes")(partial(study_case, "mnist"))
+case("Scale: a tenth of the study large, 40,000 images")(
+    partial(study_case, "large", {"data": {"options": {"copies": 4}}})
+)
+case("Scale: the study large, 400,000 images, 1,000 prototypes")(
+    partial(
+        study_case,
+        "large",
+        peers={"itself on one core": partial(whole_study, "large", 1)},
+        agree=lambda ours, theirs: ours[0] == theirs[0],
+        target=1.8,
+    )
+)
+
+
+@case("Workflow: a second run, with nothing to do")
+def second_run() -> Case:
+    folder = study(settings={"parts": ["curves"], "experiment": {"runs": 2}}).parents[1]
+    return Case(partial(command, DISSIM, "run", "--configfile", "settings.json", folder=folder), {})
 
 
 @case("Command line: dissim --help")
