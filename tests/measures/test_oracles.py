@@ -61,6 +61,16 @@ def test_blurred_matches_scipy_on_binary_grey_and_nearly_equal_images(shape, sig
     )
 
 
+def test_blurred_keeps_its_bound_between_fine_stripes():
+    y, x = np.indices((128, 128))
+    X = np.array(
+        [(a + s) // p % 2 for a in (x, y, x + y) for p in (1, 2, 3) for s in (0, p)], float
+    )
+    smooth = flat(ndimage.gaussian_filter(X, (0, 8, 8), mode="constant"))
+    lost = cdist(smooth, smooth, "sqeuclidean") - pairwise(X, None, "blurred") ** 2
+    assert (lost >= -1e-9).all() and (lost <= 1e-8 * cdist(flat(X), flat(X), "sqeuclidean")).all()
+
+
 @pytest.mark.parametrize(
     ("name", "method"), [("hausdorff", "standard"), ("modified_hausdorff", "modified")]
 )

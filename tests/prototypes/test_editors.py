@@ -11,10 +11,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from dissim import EditingSampler, InputError, edit
 from dissim.evaluation.search_costs import gaussians
+from dissim.prototypes import neighbours
 from dissim.prototypes.distances import Distances
 from dissim.prototypes.methods import EDITORS
 from dissim.prototypes.neighbours import nearest_indices, nearest_neighbours
-from tests.prototypes.cases import matrices, nearest, outvoted, problem
+from tests.prototypes.cases import matrices, nearest, outvoted, plain_multiedit, problem
 
 
 def applied(kept, before, y, fewest=1):
@@ -160,3 +161,38 @@ def test_a_sampler_keeps_tables_and_protected_classes(name):
     assert (kept_labels == "rare").sum() == 100 > (kept_labels == "common").sum()
     with pytest.raises(InputError, match="no object has"):
         EditingSampler(protect=["rarer"]).fit(table, labels)
+
+
+def awkward_vectors(kind):
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(900, 70))
+    if kind == "whole numbers":
+        return np.round(3 * X)
+    if kind == "near ties":
+        return X[np.arange(900) // 3] * (1 + 1e-7 * generator.normal(size=X.shape))
+    if kind == "a few duplicates":
+        X[:4] = X[4]
+        X[5:8] = X[4] + 1
+    if kind == "far clusters":
+        X[:450] += 1e5
+    return 1e30 * (X + 1e6) if kind == "huge" else X
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "whole numbers", "near ties", "a few duplicates", "far clusters", "huge"]
+)
+def test_float32_screening_changes_no_neighbour(kind, monkeypatch):
+    monkeypatch.setattr(neighbours, "FEWEST_SCREENED", 0)
+    X = awkward_vectors(kind)
+    D, distances = cdist(X, X) + np.diag(np.full(900, np.inf)), Distances(X, "euclidean")
+    assert (neighbours._screened(distances, 20) is None) == (kind == "far clusters")
+    lists, lower, upper = neighbours.bounded_neighbours(distances, 20)
+    listed = np.take_along_axis(D, lists, axis=1)
+    assert (lower <= listed).all() and (listed <= upper).all()
+    assert (np.sort(D)[:, :20] >= lower).all()
+    for spare in 1, 13:
+        monkeypatch.setattr(neighbours, "SPARE", spare)
+        assert np.array_equal(nearest_indices(distances, 3), np.argsort(D, kind="stable")[:, :3])
+    y = (X[:, 0] > np.median(X[:, 0])).astype(int)
+    screened, plain = edit("multiedit", X, y, algorithm="ranked"), plain_multiedit(D, y)
+    assert screened.kept.tolist() == plain[0]

@@ -153,7 +153,9 @@ def _fill(
 ) -> None:
     height, width = out.shape
     size, threads = measure.tile_size, thread_count(n_jobs)
-    while size > 16 and -(-height // size) * -(-width // size) < threads:
+    # Half of a matrix is shared evenly only in more tiles.
+    fewest = 4 * threads - 3 if mirror else threads
+    while size > 16 and -(-height // size) * -(-width // size) < fewest:
         size //= 2
     # A few rows take wider tiles, to spread the cost of a call.
     wide = size if mirror else size * max(1, min(size // height, width // (size * threads), 4))

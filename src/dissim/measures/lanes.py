@@ -157,6 +157,24 @@ def head(_: Any, lanes: Any, count: Any, filler: Any) -> Any:
 
 
 @intrinsic
+def choose(_: Any, bits: Any, first: Any, second: Any) -> Any:
+    """Lane k of `first` if bit k of `bits` is set, and otherwise of `second`."""
+
+    def build(context: Any, builder: Any, marks: Any, *both: Any) -> Any:
+        mask = ir.VectorType(ir.IntType(1), LANES)
+        return builder.select(builder.bitcast(builder.trunc(marks, ir.IntType(LANES)), mask), *both)
+
+    return _typed(first(types.int64, first, first), build)
+
+
+@intrinsic
+def shifted(_: Any, before: Any, lanes: Any) -> Any:
+    """The last lane of `before`, then all but the last of `lanes`."""
+    order = ir.VectorType(_INDEX, LANES)(list(range(LANES - 1, 2 * LANES - 1)))
+    return _typed(lanes(lanes, lanes), lambda c, b, *both: b.shuffle_vector(*both, order))
+
+
+@intrinsic
 def widen(_: Any, lanes: Any) -> Any:
     """Lanes of floats or of unsigned integers, as float64."""
     wide = ir.VectorType(ir.DoubleType(), LANES)
@@ -215,14 +233,18 @@ def largest(_: Any, lanes: Any) -> Any:
 
 @intrinsic
 def above(_: Any, lanes: Any, limit: Any) -> Any:
-    """An integer with bit k set if lane k, a float or an unsigned integer, exceeds `limit`."""
+    """An integer with bit k set if lane k, a float or an unsigned integer, exceeds `limit`.
+
+    The limit is one number, or lanes.
+    """
+    each = isinstance(limit, Lanes)
 
     def build(context: Any, builder: Any, vector: Any, number: Any) -> Any:
         compare = builder.fcmp_ordered if lanes.real else builder.icmp_unsigned
-        marks = builder.bitcast(compare(">", vector, _spread(builder, number)), ir.IntType(LANES))
-        return builder.zext(marks, ir.IntType(64))
+        marks = compare(">", vector, number if each else _spread(builder, number))
+        return builder.zext(builder.bitcast(marks, ir.IntType(LANES)), ir.IntType(64))
 
-    return _typed(types.int64(lanes, lanes.dtype), build)
+    return _typed(types.int64(lanes, lanes if each else lanes.dtype), build)
 
 
 @intrinsic

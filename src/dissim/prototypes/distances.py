@@ -70,8 +70,12 @@ class Distances:
     def tile(self, rows: slice, columns: slice) -> np.ndarray:
         """The distances from one run of objects to another, on one thread."""
         values = self.measure.tile(self._prepared, rows, self._prepared, columns)
+        return self.counted(np.ascontiguousarray(values, np.float64))
+
+    def counted(self, values: np.ndarray) -> np.ndarray:
+        """`values`, each counted as a call."""
         self._add(values.size)
-        return np.ascontiguousarray(values, np.float64)
+        return values
 
     def column(self, prototype: int) -> np.ndarray:
         """The distances from every object to one."""

@@ -1,14 +1,31 @@
 """Each object's nearest neighbours, found tile by tile in O(nk) memory."""
 
 import threading
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dissim.base.compiled import kernel
 from dissim.base.threads import blocks, thread_count, thread_map
+from dissim.measures.lanes import (
+    LANES,
+    above,
+    aligned,
+    choose,
+    load,
+    lowest_bit,
+    shifted,
+    spread,
+    store,
+)
+from dissim.measures.vectors import FEW_FEATURES
 from dissim.prototypes.distances import Distances
-from dissim.prototypes.searches import precedes
+
+# From this many Euclidean vectors on, float32 products repay the copies that they need.
+FEWEST_SCREENED = 3000
+# So many more neighbours are listed than are asked for, to show the ties at the end.
+SPARE = 13
 
 
 def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -16,46 +33,99 @@ def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np
 
     Rows rise by distance, then by index, so the order in which tiles arrive does not matter.
     """
-    size = len(distances)
-    indices = np.full((size, count), size, np.int32)
-    values = np.full((size, count), np.inf)
-    side, symmetric = distances.measure.tile_size, distances.symmetric
+    side = distances.measure.tile_size
+    return _least(distances, count, distances.tile, np.float64, side, max(48, side // 8))
+
+
+def bounded_neighbours(
+    distances: Distances, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The (n, count) indices of near others, with rising lower and upper bounds on the distances.
+
+    No object outside a list is nearer than its last lower bound.
+    """
+    if screened := _screened(distances, count):
+        return screened
+    lists, values = nearest_neighbours(distances, count)
+    error = distances.tile_error * abs(values)
+    return lists, values - error, values + error
+
+
+def _screened(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+    """`bounded_neighbours` by float32 products, or None where those are of no use."""
+    vectors = distances.vectors
+    if vectors is None or len(vectors) < FEWEST_SCREENED:
+        return None
+    centre, unit = vectors.mean(axis=0), np.sqrt(np.einsum("ij,ij->i", vectors, vectors).max())
+    left, right = np.ones((2, len(vectors), vectors.shape[1] + 2), np.float32)
+
+    def convert(rows: slice) -> None:
+        # Rows (−2a, |a|², 1) times rows (b, 1, |b|²) are squared distances.
+        centred = (vectors[rows] - centre) / (unit or 1)
+        right[rows, :-2], left[rows, -2] = centred, np.vecdot(centred, centred)
+        left[rows, :-2], right[rows, -1] = -2 * right[rows, :-2], left[rows, -2]
+
+    def tile(rows: slice, columns: slice) -> np.ndarray:
+        return distances.counted(left[rows] @ right[columns].T)
+
+    thread_map(convert, blocks(len(vectors), 1 + 2**17 // vectors.shape[1]), distances.n_jobs)
+    lists, squares = _least(distances, count, tile, np.float32, 416, 416)
+    # A product errs by under (d + 8) ε (|a|² + |b|²), and |b|² ≤ 2 |a|² + 2 |a − b|².
+    share = 4 * (vectors.shape[1] + 8) * np.finfo(np.float32).eps
+    error = share * (left[:, -2:-1] + abs(squares) + 1e-25)
+    # Duplicates, and tight clusters far apart, are beyond float32.
+    if np.mean(error[:, -1] > 0.01 * squares[:, -1]) > 0.01:
+        return None
+    lower, upper = np.sqrt(np.maximum(squares - error, 0)), np.sqrt(squares + error)
+    return lists, lower * unit, upper * unit
+
+
+def _least(
+    distances: Distances, count: int, tile: Callable[..., Any], dtype: Any, side: int, uncut: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The places and values of the `count` least entries off the diagonal, in each row."""
+    size, symmetric = len(distances), distances.symmetric
+    shape = size, -(-count // LANES) * LANES
+    indices, values = aligned(shape, np.uint32), aligned(shape, dtype)
+    indices[:], values[:] = size, np.inf
     parts = blocks(size, side if size > 4 * side else side // 2)
     locks = [threading.Lock() for _ in parts]
 
-    def merge(tile: np.ndarray, rows: slice, columns: slice, transposed: bool) -> None:
+    def merge(entries: np.ndarray, rows: slice, columns: slice, transposed: bool) -> None:
         with locks[rows.start // parts[0].stop]:
-            _merge(tile, transposed, rows.start, columns.start, indices[rows], values[rows])
+            lists = count, indices[rows], values[rows]
+            _merge(entries, transposed, rows.start, columns.start, *lists)
 
     def compute(rows: slice, columns: slice) -> None:
-        if symmetric and rows == columns and rows.stop - rows.start > max(48, side // 8):
+        if symmetric and rows == columns and rows.stop - rows.start > uncut:
             # A tile on the diagonal holds each distance twice, so it is cut up.
             middle = (rows.start + rows.stop) // 2
             first, second = slice(rows.start, middle), slice(middle, rows.stop)
             for halves in (first, first), (second, second), (first, second):
                 compute(*halves)
             return
-        tile = distances.tile(rows, columns)
-        merge(tile, rows, columns, False)
+        entries = tile(rows, columns)
+        merge(entries, rows, columns, False)
         if symmetric and rows != columns:
-            merge(tile, columns, rows, True)
+            merge(entries, columns, rows, True)
 
     # From the diagonal outwards: in sorted data the lists are then soon full of near objects.
     places = [pair for gap in range(len(parts)) for pair in zip(parts, parts[gap:], strict=False)]
     if not symmetric:
         places += [(columns, rows) for rows, columns in places if rows != columns]
     thread_map(lambda place: compute(*place), places, distances.n_jobs)
-    return indices, values
+    return np.ascontiguousarray(indices[:, :count]).view(np.int32), values[:, :count]
 
 
 def nearest_indices(distances: Distances, count: int) -> np.ndarray:
-    """The indices of `nearest_neighbours`, through a k-d tree where that is quicker.
+    """The indices of `nearest_neighbours`, through float32 or a k-d tree where that is quicker.
 
     A tree does not tell how many distances it computed: only those that it yields are counted.
     """
     vectors = distances.vectors
     if vectors is None or len(vectors) < max(count + 2, 500 * 2 ** vectors.shape[1]):
-        return nearest_neighbours(distances, count)[0]
+        long = vectors is not None and vectors.shape[1] > FEW_FEATURES
+        return _by_products(distances, count) if long else nearest_neighbours(distances, count)[0]
     from scipy.spatial import KDTree
 
     tree, workers = KDTree(vectors, balanced_tree=False), thread_count(distances.n_jobs)
@@ -76,49 +146,63 @@ def nearest_indices(distances: Distances, count: int) -> np.ndarray:
     return nearest_neighbours(distances, count)[0]
 
 
+def _by_products(distances: Distances, count: int) -> np.ndarray:
+    """Screened lists, measured again where the bounds leave their order in doubt."""
+    if count + SPARE < len(distances) and (screened := _screened(distances, count + SPARE)):
+        lists, lower, upper = screened
+        cut_short = upper[:, count - 1] >= lower[:, -1]
+        if cut_short.mean() <= 0.01:
+            doubtful = (upper[:, :count] >= lower[:, 1 : count + 1]).any(axis=1)
+            for x in np.flatnonzero(doubtful).tolist():
+                rivals = np.delete(np.arange(len(lists)), x) if cut_short[x] else np.sort(lists[x])
+                order = np.argsort(distances.to(x, rivals.astype(np.int64)), kind="stable")
+                lists[x, :count] = rivals[order[:count]]
+            return lists[:, :count].copy()
+    return nearest_neighbours(distances, count)[0]
+
+
 @kernel
 def _merge(
     tile: np.ndarray,
     transposed: bool,
     first_object: int,
     first_neighbour: int,
+    count: int,
     indices: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    """Insert into the sorted lists the entries of `tile` that belong there."""
+    """Insert into the sorted lists the entries of `tile` that belong among their first `count`."""
     # Unsigned indices spare numba its test for negative ones, so that the loops vectorise.
-    height, width, length = (
-        np.uint64(tile.shape[0]),
-        np.uint64(tile.shape[1]),
-        np.uint64(values.shape[1]),
-    )
-    one = np.uint64(1)
-    limits = np.empty(len(values))
-    for row in range(len(values)):
-        limits[row] = values[row, length - one]
+    height, width = np.uint64(tile.shape[0]), np.uint64(tile.shape[1])
+    limits, last = np.empty(len(values), values.dtype), np.uint64(count - 1)
+    for each in range(len(values)):
+        limits[each] = values[each, last]
     for i in range(height):
         for start in range(np.uint64(0), width, np.uint64(64)):
             # One bit for each entry that is within the last of its list: most words have none.
-            hits = np.uint64(0)
+            hits = np.int64(0)
             for bit in range(min(np.uint64(64), width - start)):
                 limit = limits[start + bit] if transposed else limits[i]
-                hits |= np.uint64(tile[i, start + bit] <= limit) << bit
+                hits |= np.int64(tile[i, start + bit] <= limit) << np.int64(bit)
             while hits:
-                j = start + trailing_zeros(hits)  # type: ignore[call-arg]
-                hits &= hits - one
+                j = start + np.uint64(lowest_bit(hits))
+                hits &= hits - 1
                 row, column = (j, i) if transposed else (i, j)
-                value, neighbour = tile[i, j], first_neighbour + np.int64(column)
-                place = length - one
-                last = values[row, place], indices[row, place]
-                if neighbour == first_object + np.int64(row) or not precedes(
-                    value, neighbour, *last
-                ):
-                    continue
-                while place and values[row, place - one] >= value:
-                    if values[row, place - one] == value and indices[row, place - one] < neighbour:
-                        break
-                    values[row, place] = values[row, place - one]
-                    indices[row, place] = indices[row, place - one]
-                    place -= one
-                values[row, place], indices[row, place] = value, neighbour
-                limits[row] = values[row, length - one]
+                neighbour = first_neighbour + np.int64(column)
+                if neighbour != first_object + np.int64(row):
+                    _insert(tile[i, j], np.uint32(neighbour), np.int64(row), indices, values)
+                    limits[row] = values[row, last]
+
+
+@kernel(forceinline=True, _nrt=False)
+def _insert(value: float, index: int, row: int, indices: np.ndarray, values: np.ndarray) -> None:
+    """Put an entry into a sorted list, with no branch to mispredict. Ties go as in `precedes`."""
+    length, new, new_index = values.shape[1], spread(value), spread(index)
+    before, index_before = new, new_index
+    for at in range(row * length, (row + 1) * length, LANES):
+        old, old_index = load(values, at), load(indices, at)
+        later = above(old, new) | (above(old_index, new_index) & ~above(new, old))
+        moving, moving_index = choose(later, old, new), choose(later, old_index, new_index)
+        store(values, at, choose(later, shifted(before, moving), old))
+        store(indices, at, choose(later, shifted(index_before, moving_index), old_index))
+        before, index_before = moving, moving_index

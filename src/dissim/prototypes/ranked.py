@@ -13,10 +13,11 @@ from dissim.base.compiled import kernel
 from dissim.base.threads import thread_count
 from dissim.prototypes.bounds import choose_bases, project
 from dissim.prototypes.distances import MATRIX, ROUNDING, Distances
-from dissim.prototypes.neighbours import nearest_neighbours
+from dissim.prototypes.neighbours import bounded_neighbours, nearest_neighbours
 from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
 
 LIST_LENGTH = 64
+GUARDS = 12
 PROBES = 8
 FEW_BASES, BASES = 5, 16
 PROJECTED = 32
@@ -38,10 +39,11 @@ class RankedSearch:
         self.name, self._fallback = name, fallback
         # Among many duplicates, a list of bounds is all zeros and settles nothing.
         self.blind_share = np.mean(lower[:, -1] <= 0)
-        self._arguments = (labels, lists, lower, upper, lower == upper)
+        guards = np.repeat(np.arange(len(lists), dtype=np.uint32)[:, None], GUARDS, axis=1)
+        self._arguments = (labels, lists, lower, upper, lower == upper, guards)
 
     def classify(self, parts: list[np.ndarray]) -> np.ndarray:
-        """For each object in `parts`, by its index, its neighbour in the next part."""
+        """For each object in `parts`, by its index, its neighbour in the next part, or itself."""
         fallback = self._fallback
         neighbours = fallback.neighbours
         block_of = np.full(len(neighbours), -1, np.int32)
@@ -50,17 +52,18 @@ class RankedSearch:
         # In order of index, the lists are read straight through.
         objects = np.flatnonzero(block_of >= 0)
         fallback.distances.run(_walk, objects, block_of, len(parts), neighbours, *self._arguments)
-        for objects, candidates in zip(parts, parts[1:] + parts[:1], strict=True):
-            fallback.search(objects[neighbours[objects] < 0], candidates)
+        left = objects[neighbours[objects] < 0]
+        for block in set(block_of[left].tolist()):
+            fallback.search(left[block_of[left] == block], parts[(block + 1) % len(parts)])
         return neighbours
 
 
 def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
     """Lists of the nearest neighbours, for any dissimilarity."""
-    lists, values = nearest_neighbours(distances, _list_length(distances, blocks))
-    error = distances.tile_error * abs(values)
-    fallback = BlockSearch(distances)
-    return RankedSearch("ranked", labels, lists, values - error, fallback, values + error)
+    # A list that ends too soon costs far more where each single distance goes through Python.
+    length = min(len(distances) - 1, _list_length(distances, blocks) * (2 - distances.compiled))
+    lists, lower, upper = bounded_neighbours(distances, length)
+    return RankedSearch("ranked", labels, lists, lower, BlockSearch(distances), upper)
 
 
 def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
@@ -96,7 +99,8 @@ def _rank_by_estimator(
     length = min(length, int(6 * rivals))
     tree, workers = KDTree(bases.table, balanced_tree=False), thread_count(distances.n_jobs)
     found = tree.query(bases.table[tree.indices], length + 1, p=np.inf, workers=workers)
-    gaps, lists = (each[np.argsort(tree.indices)] for each in found)
+    places = np.argsort(tree.indices)
+    gaps, lists = (each[places] for each in found)
     lower = _lowered(gaps, bases.table, np.inf)
     fallback = PrunedSearch(distances, labels, bases, "M2", rules=("prototype", "definitive"))
     return RankedSearch("ranked+M2", labels, lists.astype(np.int32), lower, fallback)
@@ -127,11 +131,11 @@ def _lowered(gaps: np.ndarray, points: np.ndarray, norm: float) -> np.ndarray:
 
 def _rivals(distances: Distances, points: np.ndarray, norm: float, rank: int) -> float:
     """The typical number of objects whose bound is within the distance of the `rank`th nearest."""
-    counts = []
+    counts, columns = [], points.T.copy()
     for probe in np.linspace(1, len(distances) - 1, PROBES, dtype=int):
-        gaps = np.linalg.norm(points - points[probe], norm, axis=1)
+        gaps = np.linalg.norm(columns - columns[:, [probe]], norm, axis=0)
         bounds = _lowered(gaps, points[[probe]], norm).ravel()
-        likeliest = np.argsort(bounds, kind="stable")[: 2 * LIST_LENGTH]
+        likeliest = np.argpartition(bounds, 2 * LIST_LENGTH)[: 2 * LIST_LENGTH]
         reach = np.sort(distances.to(probe, likeliest))[min(rank, LIST_LENGTH)]
         counts.append(np.count_nonzero(bounds <= reach))
     return float(np.median(counts))
@@ -150,11 +154,22 @@ def _walk(
     lower: np.ndarray,
     upper: np.ndarray,
     exact: np.ndarray,
+    guards: np.ndarray,
 ) -> int:
-    """Set the neighbours of `objects`, or -1 where a list ends too soon."""
+    """Set the neighbours of `objects`, or -1 where a list ends too soon.
+
+    An object's `guards` are of its class, and surely nearer than all of other classes that are
+    left. With one of them in the next block it needs no walk, and stands for its own neighbour.
+    """
     calls = 0
     for x in objects:
-        wanted = (block_of[x] + 1) % blocks
+        wanted = block_of[x] + 1 if block_of[x] + 1 < blocks else 0
+        guarded = False
+        for slot in range(GUARDS):
+            guarded |= block_of[guards[x, slot]] == wanted
+        if guarded:
+            neighbours[x] = x
+            continue
         # While all who could be nearest share the class of x, it matters not which of them is.
         careful, unsure = False, False
         best, nearest, leader, place = np.inf, -1, -1, 0
@@ -183,4 +198,13 @@ def _walk(
             if place == lists.shape[1] and unsure:
                 careful, unsure, place = True, False, leader + 1
         neighbours[x] = nearest if place < lists.shape[1] else -1
+        slot = 0
+        for place in range(lists.shape[1] - 1):
+            y = lists[x, place]
+            if block_of[y] >= 0 and y != x:
+                ahead = upper[x, place] < lower[x, place + 1]
+                if labels[y] != labels[x] or not ahead or slot == GUARDS:
+                    break
+                guards[x, slot] = y
+                slot += 1
     return calls
