@@ -177,3 +177,29 @@ def test_what_the_writer_wrote_reads_back(tmp_path_factory, texts):
     data = load(path)
     assert data.names.tolist() == data.labels.tolist() == texts
     assert np.array_equal(data.objects[:, 0], values)
+
+
+@pytest.mark.parametrize(
+    ("title", "values"),
+    [
+        ("record_id", [7, 3, 9, 4, 11, 12]),
+        ("Sample No", [7, 3, 9, 4, 11, 12]),
+        ("anything", [101, 102, 103, 104, 105, 106]),
+        ("donorID", [1, 1, 1, 2, 2, 2]),
+        ("patient_no", [1, 1, 1, 2, 2, 2]),
+    ],
+)
+def test_an_identifier_is_no_feature(tmp_path, title, values):
+    rows = [f"{k / 4},{value},{k % 2},{'ab'[k // 3]}" for k, value in enumerate(values)]
+    (tmp_path / "t.csv").write_text("\n".join([f"acid,{title},atomic_number,label", *rows]))
+    data = load(tmp_path / "t.csv")
+    assert data.columns.tolist() == ["acid", "atomic_number"]
+    assert data.objects[3].tolist() == [0.75, 1]
+    assert (data.groups is not None) == (title == "patient_no")
+    assert title in " ".join(data.notes)
+
+
+def test_a_mistyped_column_to_ignore_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("x,outcome_code,label\n0.5,1,a\n0.7,2,b\n")
+    with pytest.raises(InputError, match="no column 'outcome_cod'"):
+        load(tmp_path / "t.csv", ignore_columns=["outcome_cod"])

@@ -2,17 +2,22 @@
 
 import posixpath
 import re
+from itertools import compress
+
+import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.datasets.layout import NUMBER, ROLES, Table, header_key
 from dissim.datasets.numerals import read_numbers
 from dissim.datasets.options import Options, option
-from dissim.datasets.parts import Part, check_unique, numbered
+from dissim.datasets.parts import Part, check_unique
 from dissim.datasets.sources import Entry, form_of
 from dissim.datasets.tables import read_tables
 
 MISSING = {"", "na", "n/a", "#n/a", "null", "none", "-", "?"}
 QUANTITY = re.compile(r"[-+]?[$€£]?\s?[-+]?\d[\d.,]*\s?\D*")
+ID = re.compile(r"(?:^|[\W_])(?i:id)$|[a-z]I[dD]$")
+NUMBERING = re.compile(r"(?:^|[\W_])(?:index|idx|no\.?|nr|num|number|row|serial)$|#$", re.I)
 
 
 def table_parts(entry: Entry, options: Options) -> list[Part]:
@@ -98,6 +103,12 @@ def _labels_part(table: Table, options: Options) -> Part:
 
 
 def _data_part(table: Table, entry: Entry, options: Options) -> Part:
+    titles_given = {title.lower() for title in table.header}
+    for title in options.ignore_columns if options.labelled else ():
+        if title.lower() not in titles_given:
+            raise InputError(
+                f"{table.where} has no column {title!r} for {option('ignore_columns')}"
+            )
     roles, free, spare = _titled(table, options)
     sample = list(zip(*table.sample(), strict=True))
     words = [column for column in free if not _is_numeric(sample[column])]
@@ -150,11 +161,16 @@ def _fill_numbers(
     spare += _place_words(table, roles, words, options)
     if not numbers:
         raise InputError(f"{table.where} has no columns of numbers")
-    # A running number is no feature: in a table sorted by class, it gives the labels away.
-    if any(table.header) and numbers[1:] and numbers[0] == 0 and _counts_rows(table):
-        spare.append(numbers.pop(0))
-        roles.setdefault("name", 0)
     part.objects = read_numbers(table, numbers, options.decimal)
+    if any(table.header) and options.kind != "matrices" and 1 < len(numbers) != len(table.rows):
+        titles = [table.header[column] for column in numbers]
+        for place in _identifiers(titles, part.objects, options.labelled)[: len(numbers) - 1]:
+            spare.append(numbers[place])
+            if len(set(table.texts(numbers[place]))) == len(table.rows):
+                roles.setdefault("name", numbers[place])
+        features = [column not in spare for column in numbers]
+        if not all(features):
+            part.objects, numbers = part.objects[:, features], [*compress(numbers, features)]
     # A square matrix may have its objects' labels along the top as well as down the side.
     top = [table.header[column] for column in numbers]
     if "name" in roles and len(set(top)) < len(top) and table.texts(roles["name"]) == top:
@@ -202,10 +218,20 @@ def _is_numeric(cells: tuple[str, ...]) -> bool:
     return 2 * sum(map(bool, map(NUMBER.fullmatch, present))) >= len(present)
 
 
-def _counts_rows(table: Table) -> bool:
-    texts = table.texts(0)
-    counting = len(texts) > 4 and texts in (numbered(len(texts)), ["0", *numbered(len(texts) - 1)])
-    return counting and table.header[0].lower() in ("#", "index", "idx", "no", "no.", "nr", "row")
+def _identifiers(titles: list[str], values: np.ndarray, labelled: bool) -> list[int]:
+    """The columns that number the objects, which in a table sorted by class give the labels away.
+
+    Of new objects there may be too few to tell, so then only the clearest cases count.
+    """
+    found = []
+    steps = (np.diff(values[:5], axis=0) == 1).all(axis=0) & (len(values) > 4)
+    for place, title in enumerate(titles):
+        numbering, column = NUMBERING.search(title), values[:, place]
+        running = steps[place] and (np.diff(column) == 1).all()
+        distinct = numbering and not (column % 1).any() and len(set(column)) == len(column)
+        if ID.search(title) or (running and numbering) or (labelled and (running or distinct)):
+            found.append(place)
+    return found
 
 
 def _needs_label(roles: dict[str, int], options: Options) -> bool:

@@ -66,8 +66,7 @@ class Table:
 
 def header_key(title: str) -> str:
     """A column's title as it is compared with `ROLES`: "Patient ID" is "patient"."""
-    key = title.lower()
-    return key[:-3] if key.endswith(("_id", " id")) else re.sub("[_ ]name$", "", key)
+    return re.sub("[_ ](id|name|no|nr|number)$", "", title.lower())
 
 
 def lay_out(
