@@ -98,7 +98,7 @@ model:
   count: 5
   # Whether to train it on all the data and leave it as model.dissim.
   save: false
-  # What it may choose from; `auto` leaves that to the model.
+  # What it may choose from: representations, or its own views (docs/model.md). `auto` is all views.
   representations: auto
 
 # For the part `sensitivity`: `variant: {representation: definition, ...}`.

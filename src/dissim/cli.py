@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from dissim import __version__
 from dissim.base.errors import InputError
 from dissim.datasets.options import CHOICES
 
+PREDICTIONS = "object", "label", "confidence"
 READING = [
     click.option(
         "--kind",
@@ -37,6 +39,10 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in options.items() if value not in (None, (), False)}
 
 
+def _cores(text: str) -> int:
+    return -1 if text == "all" else int(text)
+
+
 class Commands(click.Group):
     """Shows a user's mistake as one plain message."""
 
@@ -55,7 +61,7 @@ def main() -> None:
     \b
     dissim run                      rerun the two papers on the shipped digits
     dissim run my-shapes/           study your own data, and train a model
-    dissim predict results/my-shapes/model.dissim new/ --output labels.csv
+    dissim predict results/my-shapes/model.dissim new/ --output predictions.csv
     """
 
 
@@ -82,6 +88,9 @@ def main() -> None:
 @reading_options
 @click.option("--cores", "-c", default="all", metavar="N", help="Cores to use.  [default: all]")
 @click.option("--profile", metavar="NAME", help="A Snakemake profile: slurm, or your own folder.")
+@click.option(
+    "--directory", "-d", type=click.Path(path_type=Path), help="Work, and keep results/, there."
+)
 @click.option("--dry-run", "-n", is_flag=True, help="List the jobs without running them.")
 @click.option("--verbose", "-v", is_flag=True, help="Show Snakemake's own messages.")
 def run(
@@ -91,6 +100,7 @@ def run(
     representations: tuple[str, ...],
     cores: str,
     profile: str | None,
+    directory: Path | None,
     dry_run: bool,
     verbose: bool,
     **reading: Any,
@@ -104,9 +114,14 @@ def run(
     from dissim.study.launcher import launch, requested_settings
 
     count = next((k for k, word in enumerate(words) if word.startswith("-")), len(words))
-    settings = requested_settings(
-        words[:count], study, configfiles, representations, given(reading)
-    )
+    data = list(words[:count])
+    if directory:
+        # Paths mean what they meant where the command was typed.
+        data, configfiles = [*map(_absolute, data)], tuple(map(_absolute, configfiles))
+        reading["labels"] = reading["labels"] and _absolute(reading["labels"])
+        directory.mkdir(parents=True, exist_ok=True)
+        os.chdir(directory)
+    settings = requested_settings(data, study, configfiles, representations, given(reading))
     options = [] if profile and cores == "all" else ["--cores", cores]
     options += [*(["--dry-run"] if dry_run else []), *words[count:]]
     sys.exit(launch(settings, options, profile, verbose=verbose or dry_run))
@@ -116,11 +131,18 @@ def run(
 @click.argument("model", type=click.Path(exists=True, dir_okay=False))
 @click.argument("data", nargs=-1, required=True)
 @click.option("--output", "-o", required=True, metavar="FILE.csv", help="Where to write.")
-@click.option("--measure", metavar="MODULE:FUNCTION", help="Your own measure, if MODEL uses one.")
+@click.option(
+    "--measure", multiple=True, metavar="MODULE:FUNCTION", help="Each of your own that MODEL uses."
+)
 @reading_options
-@click.option("--cores", "-c", type=int, default=-1, metavar="N", help="[default: all]")
+@click.option("--cores", "-c", type=_cores, default="all", metavar="N", help="[default: all]")
 def predict(
-    model: str, data: tuple[str, ...], output: str, measure: str | None, cores: int, **reading: Any
+    model: str,
+    data: tuple[str, ...],
+    output: str,
+    measure: tuple[str, ...],
+    cores: int,
+    **reading: Any,
 ) -> None:
     """Classify DATA with MODEL, and write each object's label and confidence.
 
@@ -131,15 +153,14 @@ def predict(
     from dissim.classifiers.model_file import load_model
     from dissim.datasets.loading import load
 
-    if Path(output).exists() and any(map(Path(output).samefile, filter(_exists, (model, *data)))):
-        raise InputError(f"--output {output} would overwrite an input")
+    _check_output(Path(output), data)
     trained = load_model(model, measure=measure)
     options = trained.reading | {"kind": trained.kind} | given(reading)
     objects = load(list(data), labelled=False, n_jobs=cores, **options)
     posteriors = trained.posteriors(objects, n_jobs=cores)
     labels = trained.classes[posteriors.argmax(axis=1)]
     columns = objects.names.tolist(), labels.tolist(), posteriors.max(axis=1).tolist()
-    write_csv(output, ("object", "label", "confidence"), zip(*columns, strict=True))
+    write_csv(output, PREDICTIONS, zip(*columns, strict=True))
     click.echo(f"Wrote {len(objects):,} prediction{'s' * (len(objects) != 1)} to {output}")
 
 
@@ -167,5 +188,16 @@ def compare(results: Path, reference: Path | None, tolerance: float) -> None:
     sys.exit(0 if agrees else 1)
 
 
-def _exists(path: str) -> bool:
-    return Path(path).exists()
+def _absolute(path: str) -> str:
+    return str(Path(path).absolute())
+
+
+def _check_output(output: Path, data: tuple[str, ...]) -> None:
+    if output.suffix.lower() != ".csv" or (output.exists() and not output.is_file()):
+        raise InputError(f"--output {output} must name a file that ends in .csv")
+    inputs = [Path(path).resolve() for path in data]
+    if output.exists() and any(map(output.resolve().is_relative_to, inputs)):
+        with output.open("rb") as file:
+            earlier = file.readline().strip() == ",".join(PREDICTIONS).encode()
+        if not earlier or output.resolve() in inputs:
+            raise InputError(f"--output {output} would overwrite an input")

@@ -3,8 +3,10 @@ from pathlib import Path
 import pytest
 
 from dissim import InputError
+from dissim.base.files import write_json
 from dissim.classifiers.combiners import RULES
 from dissim.classifiers.fusion import FUSIONS
+from dissim.datasets.sources import RESULTS_MARK
 from dissim.prototypes.methods import EDITORS, SELECTORS
 from dissim.study import digests
 from dissim.study.facts import Facts
@@ -67,7 +69,7 @@ def test_the_schema_and_the_config_name_the_same_settings():
         assert schema["additionalProperties"] is False
         assert schema["properties"].keys() == defaults.keys()
         for key, part in schema["properties"].items():
-            if "properties" in part:
+            if "properties" in part and key != "options":
                 compare(part, defaults[key])
 
     compare(SCHEMA, read_settings(ROOT / "config.yaml"))
@@ -135,3 +137,23 @@ def test_a_large_study_measures_against_its_prototypes_only_and_in_shards():
     shards = [job.settings for job in study.jobs.known.values() if "start" in job.settings]
     assert len(shards) > 3
     assert all(shard["extent"]["run"] == 0 and shard["count"] <= 32768 for shard in shards)
+
+
+def test_a_module_that_ones_own_measure_imports_counts_too(tmp_path):
+    (tmp_path / "mine.py").write_text("from helper import distance\n")
+    settings, studies = merge(TINY, {"representations": ["mine:distance"]}), []
+    for body in ("1", "2"):
+        (tmp_path / "helper.py").write_text(f"def distance(a, b):\n    return {body}\n")
+        digests._read.cache_clear()
+        studies.append((Study(settings, ROOT).digest, jobs_of(settings)))
+    assert studies[0][0] != studies[1][0]
+    assert "compute_distances" in rules_in(studies[1][1] - studies[0][1])
+
+
+def test_other_labels_in_the_same_file_get_another_folder(tmp_path):
+    (tmp_path / "t.csv").write_text("x,a,b\n1.5,u,v\n")
+    first, second = ({"data": {"path": "t.csv", "options": {"label_column": c}}} for c in "ab")
+    study = Study(first, ROOT)
+    source = study.jobs.known[Path(study.data).name].settings["source"]
+    write_json(Path(study.folder, RESULTS_MARK), source)
+    assert Study(first, ROOT).folder == "results/t" != Study(second, ROOT).folder

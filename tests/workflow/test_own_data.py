@@ -124,13 +124,14 @@ def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):
     [
         (["run", "nowhere"], "nowhere"),
         (["run", "--study", "nsit"], "there is no study 'nsit'"),
-        (["predict", "notes.txt", "notes.txt", "-o", "notes.txt"], "would overwrite an input"),
-        (["predict", "notes.txt", "notes.txt", "-o", "out.csv"], "notes.txt"),
+        (["predict", "notes.csv", ".", "-o", "notes.csv"], "would overwrite an input"),
+        (["predict", "notes.csv", ".", "-o", "out.xlsx"], "ends in .csv"),
+        (["predict", "notes.csv", ".", "-o", "out.csv", "-c", "all"], "notes.csv"),
     ],
 )
 def test_a_mistake_is_one_plain_line(tmp_path, words, message):
-    (tmp_path / "notes.txt").write_text("no model")
+    (tmp_path / "notes.csv").write_text("no model")
     done = dissim(tmp_path, *words, ok=False)
     assert message in done.stderr
     assert done.stderr.count("\n") == 1
-    assert (tmp_path / "notes.txt").read_text() == "no model"
+    assert (tmp_path / "notes.csv").read_text() == "no model"

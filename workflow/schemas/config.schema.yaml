@@ -48,7 +48,14 @@ properties:
         uniqueItems: true
       per_class: {type: [integer, "null"], minimum: 2}
       path: {type: [string, array, "null"], items: {type: string}, minItems: 1}
-      options: {type: object}
+      # The readers check the rest of their options.
+      options:
+        type: object
+        propertyNames: {not: {enum: [labelled, n_jobs, classes, per_class, seed]}}
+        properties:
+          copies: {$ref: "#/$defs/count"}
+          ignore_columns: {type: [string, array]}
+          variables: {type: [string, array]}
   representations: {$ref: "#/$defs/names_or_auto"}
   definitions: {$ref: "#/$defs/definitions"}
   experiment:

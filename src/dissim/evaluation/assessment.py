@@ -29,10 +29,13 @@ def run_splits(cast: Cast, count: int, protocol: dict[str, Any]) -> list[Split]:
 def model_parameters(representations: Any, seed: int, n_jobs: int) -> dict[str, Any]:
     """The arguments of `train`, where `representations` is `auto` or a list.
 
-    The list holds definitions, or for matrices their names.
+    The list holds definitions, and the names of matrices or of the model's own views.
     """
-    if isinstance(representations[0], dict):
-        representations = [Representation.from_dict(each) for each in representations]
+    if representations != "auto":
+        representations = [
+            Representation.from_dict(each) if isinstance(each, dict) else each
+            for each in representations
+        ]
     return {"representations": representations, "random_state": seed, "n_jobs": n_jobs}
 
 

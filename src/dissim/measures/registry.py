@@ -1,6 +1,7 @@
 """The table of measures. A measure's module is imported when the measure is asked for."""
 
 import sys
+import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -59,7 +60,7 @@ def _imported(name: str) -> Any:
     sys.path.append(folder)
     try:
         return resolve_name(name)
-    except (ImportError, AttributeError, ValueError, SyntaxError) as error:
+    except Exception as error:
         raise InputError(f"the measure {name!r} cannot be imported: {error}") from error
     finally:
         sys.path.reverse()
@@ -73,8 +74,12 @@ def _keep(function: Callable[..., float], objects: Any, n_jobs: int = -1, **opti
 
 def _call(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
     (function, objects), prototypes = first, second[1][columns]
-    values = [function(a, b) for a in objects[rows] for b in prototypes]
     name = getattr(function.func, "__name__", "function")
+    try:
+        values = [function(a, b) for a in objects[rows] for b in prototypes]
+    except Exception as error:
+        file, line, *_ = traceback.extract_tb(error.__traceback__)[-1]
+        raise InputError(f"the measure {name} raised {error!r} at {file}, line {line}") from error
     try:
         tile = np.array(values, float).reshape(len(objects[rows]), len(prototypes))
     except (TypeError, ValueError):

@@ -1,16 +1,19 @@
 """Which representations a study compares, and which sets of them it combines."""
 
+import json
+import re
 import sys
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from dissim.base.errors import InputError
+from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.evaluation.paper import COMBINATIONS
 from dissim.images.preprocessing import STEPS
 from dissim.measures.registry import MEASURES
 from dissim.measures.representation import get_representation
-from dissim.study.digests import PACKAGE
+from dissim.study.digests import PACKAGE, module_files
 from dissim.study.facts import Facts
 from dissim.study.settings import Settings
 
@@ -60,7 +63,27 @@ def representation_code(definition: Settings) -> list[Path]:
     for name in names:
         parts = name.partition(":")[0].split(".")
         homes = [PACKAGE.parent] if parts[0] == "dissim" else [Path(), *map(Path, sys.path)]
-        options = (home.joinpath(*parts) for home in homes)
-        found = (f for path in options for f in (path.with_suffix(".py"), path / "__init__.py"))
-        files += islice(filter(Path.exists, found), 1)
+        files += next(filter(None, (module_files(home.joinpath(*parts)) for home in homes)), [])
     return files
+
+
+def own_code(settings: Settings) -> list[Path]:
+    """The modules of every `module:function` that the settings name."""
+    names = re.findall(r'"([\w.]+:[\w.]+)"', json.dumps(settings, ensure_ascii=False))
+    return [file for name in names for file in representation_code({"measure": name})]
+
+
+def model_representations(settings: Settings, facts: Facts) -> Any:
+    """What the default model may choose from: `auto`, or a list of names and definitions."""
+    names, definitions = settings["model"]["representations"], settings["definitions"]
+    if names == "auto":
+        return names
+    if facts.kind == "matrices":
+        require_known("model.representations", names, facts.matrices)
+        return names
+    return [
+        name
+        if name in EMBEDDINGS and name not in definitions
+        else get_representation(name, definitions).to_dict()
+        for name in names
+    ]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-IMPORT = re.compile(r"^\s*from dissim\.([\w.]+) import (\([^)]*|.*)", re.MULTILINE)
+IMPORT = re.compile(r"^ *(?:from +([\w.]+) +)?import +(\([^)]*|.*)", re.MULTILINE)
 LIBRARIES = (
     *("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "kmedoids"),
     *("pillow", "matplotlib", "snakemake"),
@@ -29,7 +29,7 @@ def library_versions() -> dict[str, str]:
 
 
 def code_digest(files: Iterable[Path]) -> str:
-    """A digest of `files` and of every module of dissim that they import, however indirectly."""
+    """A digest of `files` and of all they import from dissim or from the working folder."""
     waiting, seen = list(files), set()
     while waiting:
         if (file := waiting.pop()) not in seen:
@@ -40,10 +40,21 @@ def code_digest(files: Iterable[Path]) -> str:
 
 @cache
 def _read(file: Path) -> tuple[str, list[Path]]:
+    """A file's checksum, and its imports. The user's own files are those with relative paths."""
     content = file.read_bytes()
+    source = content.decode(errors="replace") if file.suffix == ".py" else ""
     imported = []
-    for module, names in IMPORT.findall(content.decode() if file.suffix == ".py" else ""):
-        path = PACKAGE.joinpath(*module.split("."))
-        options = [path, *(path / name for name in re.findall(r"\w+", names) if path.is_dir())]
-        imported += [each.with_suffix(".py") for each in options]
-    return hashlib.sha256(content).hexdigest(), [each for each in imported if each.exists()]
+    for module, names in IMPORT.findall(source):
+        if not module.startswith("dissim.") and file.is_absolute():
+            continue
+        home = PACKAGE.parent if module.startswith("dissim.") else Path()
+        path = (file.parent if module.startswith(".") else home).joinpath(*module.split("."))
+        inside = re.findall(r"[\w.]+", names) if path.is_dir() else []
+        for each in path, *(path.joinpath(*name.split(".")) for name in inside):
+            imported += module_files(each)
+    return hashlib.sha256(content).hexdigest(), imported
+
+
+def module_files(path: Path) -> list[Path]:
+    """The file of the module or package at `path`, if there is one."""
+    return [file for file in (Path(f"{path}.py"), path / "__init__.py") if file.exists()]

@@ -63,7 +63,7 @@ class Experiment:
         starts = range(0, rows, step)
         height = min(step, rows)
         cost = Cost(
-            megabytes=700 + 16e-6 * height * width + 0.07 * width,
+            megabytes=700 + 16e-6 * height * width + 0.07 * width + 2 * self.facts.megabytes,
             seconds=20 + 1e-3 * (height + width) + 1e-6 * height * width,
             siblings=len(starts) * len(self.names),
         )

@@ -11,14 +11,14 @@ from dissim.study.settings import Settings
 class Facts:
     """`counts` holds the objects of each class, in the order of their names.
 
-    For matrices, `matrices` names them, `width` is their number of columns, and `square` says
-    whether every object is also a prototype. For vectors, `width` is their length.
+    For matrices, `matrices` names them and `square` says whether every object is also a
+    prototype. `megabytes` is the size of matrices or vectors.
     """
 
     kind: str
     counts: list[int]
     matrices: list[str]
-    width: int = 0
+    megabytes: float = 0
     square: bool = True
 
 
@@ -26,10 +26,10 @@ def facts_of(data: Dataset) -> Facts:
     """The facts of data that has been read."""
     assert data.labels is not None
     counts = [count for _, count in sorted(Counter(data.labels.tolist()).items())]
-    width = data.objects.shape[1] if data.kind in ("matrices", "vectors") else 0
+    megabytes = 8e-6 * data.objects.size if data.kind in ("matrices", "vectors") else 0
     columns = data.columns if data.kind == "matrices" else None
     square = columns is None or set(data.names) <= set(columns)
-    return Facts(data.kind, counts, list(data.matrices), width, square)
+    return Facts(data.kind, counts, list(data.matrices), megabytes, square)
 
 
 def expected_facts(data: Settings) -> Facts | None:

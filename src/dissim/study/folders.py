@@ -10,6 +10,9 @@ from dissim.datasets.sources import RESULTS_MARK
 from dissim.study.digests import digest
 from dissim.study.settings import Settings
 
+# Options that make another data set out of the same files.
+PICKING = ("variables", "labels", "label_column", "object_column")
+
 
 def data_paths(settings: Settings) -> list[str]:
     """The user's files or folders; none for a built-in data set."""
@@ -19,7 +22,18 @@ def data_paths(settings: Settings) -> list[str]:
 
 def data_source(settings: Settings) -> list[str]:
     """What tells one data set from another, even after the working folder has moved."""
-    return [os.path.relpath(Path(path).resolve()) for path in data_paths(settings)]
+    options = settings["data"]["options"]
+    picked = [f"{key}={options[key]}" for key in PICKING if options.get(key)]
+    return [*(os.path.relpath(Path(path).resolve()) for path in data_paths(settings)), *picked]
+
+
+def data_megabytes(paths: list[str]) -> float:
+    """The size of the user's files, but for what lies in folders of results."""
+    size = sum(Path(path).stat().st_size for path in paths)
+    for folder, inner, files in (entry for path in paths for entry in os.walk(path)):
+        inner[:] = [] if RESULTS_MARK in files else [name for name in inner if name[0] != "."]
+        size += sum(Path(folder, name).lstat().st_size for name in files)
+    return size / 1e6
 
 
 def results_folder(settings: Settings, root: Path) -> str:

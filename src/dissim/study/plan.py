@@ -6,16 +6,21 @@ from typing import Any
 
 from dissim.base.errors import InputError
 from dissim.datasets.fingerprint import fingerprint
-from dissim.measures.representation import get_representation
-from dissim.study.choices import choose_representations, representation_code, require_known
+from dissim.study.choices import (
+    choose_representations,
+    model_representations,
+    own_code,
+    representation_code,
+)
 from dissim.study.digests import PACKAGE, code_digest, digest, library_versions
 from dissim.study.experiment import Experiment
 from dissim.study.facts import Facts, expected_facts
-from dissim.study.folders import data_paths, data_source, results_folder
+from dissim.study.folders import data_megabytes, data_paths, data_source, results_folder
 from dissim.study.jobs import Cost, Jobs
 from dissim.study.settings import Settings, complete_settings
 from dissim.study.sizes import sample_sizes
 
+TEMPLATES = PACKAGE / "reporting" / "templates"
 THOUSAND_A_CLASS = ("digits", "nist")
 TASK_DATA = {"nist_3_8": "nist", "nist_all": "nist", "mnist": "mnist"}
 
@@ -51,12 +56,8 @@ class Study:
                 raise InputError(f"parts: {part} needs curves too")
         self.data = self._load_data()
         self.accuracy = self._score_accuracy() if "accuracy" in self.parts else []
-        named = [*settings["representations"], *settings["model"]["representations"]]
-        named += [each["measure"] for each in settings["definitions"].values()]
-        own = [{"measure": name} for name in named if ":" in name]
-        self.own_code = [file for each in own for file in representation_code(each)]
-        code = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html"), *root.glob("workflow/*/*.py")]
-        code_version = code_digest([*code, *self.own_code]), library_versions()
+        code = [*PACKAGE.rglob("*.py"), *TEMPLATES.iterdir(), *root.glob("workflow/*/*.py")]
+        code_version = code_digest([*code, *own_code(settings)]), library_versions()
         self.digest = digest([settings, self.data, self.accuracy, code_version])
         self.results: list[str] | None = None
         if facts := expected_facts(settings["data"]):
@@ -102,7 +103,7 @@ class Study:
             "all",
             {"settings": settings, "name": Path(self.folder).name, "representations": shown},
             Cost(600 + 1e-3 * sum(facts.counts), 30),
-            [*(PACKAGE / "reporting" / "templates").iterdir(), *package_code("images")],
+            [*TEMPLATES.iterdir(), *package_code("images")],
             data=self.data,
             cast=self.cast,
             figures=self.figures,
@@ -135,7 +136,9 @@ class Study:
             code += (PACKAGE / "datasets" / "shipped").glob("*.npz")
         reading["source"] = data_source(self.settings)
         small = label in THOUSAND_A_CLASS and "copies" not in options
-        cost = Cost() if small else Cost(2500, 1200, siblings=1)
+        # Files grow when they are decoded, by how much is not known, but the readers' limits hold.
+        megabytes = min(12000, 1000 + 10 * data_megabytes(paths)) if paths else 2000
+        cost = Cost() if small else Cost(megabytes, 1200, siblings=1)
         return self.jobs.add("load_data", label, reading, cost, code, downloads=downloads)
 
     def _draw(self, subject: str, options: Settings | None = None, **inputs: Any) -> None:
@@ -187,13 +190,7 @@ class Study:
 
     def _model(self, facts: Facts, experiment: Experiment | None) -> dict[str, Any]:
         model, objects = self.settings["model"], sum(facts.counts)
-        names = model["representations"]
-        if names != "auto" and facts.kind == "matrices":
-            require_known("model.representations", names, facts.matrices)
-        elif names != "auto":
-            names = [
-                get_representation(name, self.settings["definitions"]).to_dict() for name in names
-            ]
+        names = model_representations(self.settings, facts)
         training = {"representations": names, "seed": self.settings["seed"]}
         splits = {"count": model["count"], "protocol": None}
         if model["assess_on"] == "runs":
@@ -201,9 +198,10 @@ class Study:
                 raise InputError("model.assess_on: runs needs the part curves; set it to folds")
             count = min(model["count"], self.settings["experiment"]["runs"])
             splits = {"count": count, "protocol": experiment.protocol}
-        code = [*package_code("images", "measures"), *self.own_code]
+        code = [*package_code("images", "measures"), *own_code({"names": names})]
         siblings = 1 if objects > 5000 else 2
-        fit = Cost(min(4000, 900 + 0.25 * objects), 60 + 0.01 * objects, siblings)
+        megabytes = min(4000, 900 + 0.25 * objects) + 3 * facts.megabytes
+        fit = Cost(megabytes, 60 + 0.01 * objects, siblings)
         fits = replace(fit, seconds=fit.seconds * model["count"])
         inputs: dict[str, Any] = {"data": self.data, "cast": self.cast}
         assessed = self.jobs.add("assess_model", "all", training | splits, fits, code, **inputs)

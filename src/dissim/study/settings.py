@@ -1,6 +1,7 @@
 """A study's settings: the defaults, the user's changes on top, checked against the schema."""
 
 import difflib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def _validated(settings: Settings, root: Path) -> Settings:
 
 # Settings whose values are text even when they look like numbers.
 TEXT = {
-    *("study", "path", "letters", "representations", "combinations"),
+    *("study", "path", "letters", "representations", "combinations", "ignore_columns", "encoding"),
     *("labels", "variables", "md5", "label_column", "group_column", "name_column", "object_column"),
 }
 
@@ -75,11 +76,11 @@ def _typed(value: Any, text: bool = False) -> Any:
         return {str(key): _typed(each, key in TEXT) for key, each in value.items()}
     if isinstance(value, list):
         return [_typed(each, text) for each in value]
-    if text or not isinstance(value, str):
-        return str(value) if text and type(value) is int else value
-    for convert in (int, float):
+    if text:
+        return str(value) if type(value) in (int, float) else value
+    if isinstance(value, str):
         try:
-            return convert(value)
+            value = float(value) if re.search("[.eE]", value) else int(value)
         except ValueError:
-            continue
-    return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+            return {"true": True, "false": False, "null": None}.get(value.lower(), value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
