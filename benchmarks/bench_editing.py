@@ -75,7 +75,10 @@ def against_r(apart: float) -> Case:
         # Two runs of either, with other shuffles, share about 70% of what they keep.
         lambda ours, theirs: overlap(0.6)(ours, theirs) and abs(len(ours) / len(theirs) - 1) < 0.05,
         target=100,
-        remark=lambda ours, theirs: f"other shuffles: {len(ours):,} and {len(theirs):,} kept",
+        remark=lambda ours, theirs: (
+            f"other shuffles: {len(ours):,} and {len(theirs):,} kept; ours spends over half of its "
+            "time listing neighbours from all pairs, and the rest in passes on one thread"
+        ),
         compiles=True,
     )
 
@@ -117,7 +120,9 @@ def multiedit_case(data: Callable[[], Data], peer: str, search: Callable[..., An
     def passes(*_: Any) -> str:
         import dissim
 
-        return f"{dissim.multiedit(X, y).passes} passes"
+        edit = dissim.multiedit(X, y)
+        limit = "; ours builds its lists in that tree too, and makes its passes on one thread"
+        return f"{edit.passes} passes" + limit * (edit.algorithm == "ranked+M2")
 
     return Case(partial(kept_by, "multiedit", X, y), {peer: partial(search, X, y)}, remark=passes)
 
@@ -148,7 +153,7 @@ def strings() -> Case:
     return Case(
         partial(kept_by, "multiedit", words, y, measure="levenshtein"),
         {"RapidFuzz's matrix, then NumPy": peer},
-        remark="both spend their time in RapidFuzz",
+        remark="both spend their time in RapidFuzz, on each pair once",
     )
 
 
@@ -174,7 +179,8 @@ def all_knn_by_peer(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def editor_case(name: str, data: Callable[[], Data], peer: str, work: Callable[..., Any]) -> Case:
     X, y = data()
     y = y % 2  # With more classes, the libraries break tied votes differently.
-    remark = "both spend their time in BLAS, dissim on half the pairs" if X.shape[1] > 64 else ""
+    limit = "both spend their time in BLAS, dissim in float32 and on half of the pairs"
+    remark = limit if X.shape[1] > 64 else ""
     return Case(partial(kept_by, name, X, y), {peer: partial(work, X, y)}, remark=remark)
 
 

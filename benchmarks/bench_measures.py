@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from timeit import repeat
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,6 @@ import numpy as np
 from benchmarks import measure_peers as peers
 from benchmarks.harness import Case, case
 from benchmarks.inputs import mnist, nist_digits
-
-BLAS_BOUND = "both spend their time in a float64 matrix product"
-READING = "both spend their time reading the images once"
-WRITING = "both spend their time writing the matrix, ours in float64 and the peer's in 32 bits"
-POPCOUNT = "near the processor's popcount rate"
 
 
 def ours(A: Any, B: Any, measure: Any, **options: Any) -> Callable[[], np.ndarray]:
@@ -154,7 +150,7 @@ def vectors(measure: str, rows: int, columns: int | None, features: int) -> Case
 
     by_product = features > 64 and measure != "manhattan" and rows > 1
     rivals = {"scikit-learn": scikit_learn} | ({} if by_product else {"SciPy": scipy})
-    return Case(ours(A, B, measure), rivals, agree(1e-9, 1e-12), remark=BLAS_BOUND * by_product)
+    return Case(ours(A, B, measure), rivals, agree(1e-9, 1e-12))
 
 
 def point_sets(measure: str, count: int, points: int) -> Case:
@@ -179,9 +175,7 @@ def strings(count: int, length: int) -> Case:
 
         return cdist(words, words, scorer=Levenshtein.distance, dtype=np.float64, workers=-1)
 
-    return Case(
-        ours(words, None, "levenshtein"), {"RapidFuzz": rapidfuzz}, remark="calls RapidFuzz"
-    )
+    return Case(ours(words, None, "levenshtein"), {"RapidFuzz": rapidfuzz}, remark=RAPIDFUZZ)
 
 
 def jaccard() -> Case:
@@ -243,16 +237,48 @@ def jitter() -> Case:
     return Case(run, {"NumPy, seeded by content": partial(peers.numpy_jitter, images)}, same_ink)
 
 
-REMARKS = {
-    "Hamming, 1 against 5,000": READING,
-    "Hamming, 300 of 512×512": READING,
-    "Hamming, 20,000 against 500, 64×64": "about half is counting, the rest memory traffic",
-    "Hamming, 2,000 of 16×16": WRITING,
-    "Hamming, 2,000 with dense ink": POPCOUNT,
-    "Jaccard, 2,000 digits": POPCOUNT,
-    "blurred, 2,000 of 16×16": BLAS_BOUND,
-    "Euclidean, 1 against 5,000, 400 features": (
-        "ours checks the prototypes, and pads the product to give the bits of a larger matrix"
+def best_time(work: Callable[[], Any]) -> str:
+    return f"{1000 * min(repeat(work, number=1, repeat=4)):.1f} ms"
+
+
+def reading(megabytes: int) -> str:
+    data = np.ones(megabytes * 10**6, np.uint8)
+    seconds = best_time(lambda: peers.threaded(lambda run: [run.max()], data, peers.CORES))
+    return f"reading the {megabytes} MB once takes {seconds}"
+
+
+def writing(rows: int, columns: int) -> str:
+    seconds = best_time(lambda: peers.by_strips(lambda out, some: out[some].fill(1), rows, columns))
+    return f"filling a matrix of this size with a constant takes {seconds}"
+
+
+def multiplying(rows: int, columns: int, features: int) -> str:
+    a, b = np.ones((rows, features)), np.ones((features, columns))
+    out = np.empty((rows, columns))
+    seconds = best_time(lambda: np.matmul(a, b, out=out))
+    return f"both need a float64 matrix product, which alone takes {seconds} in BLAS"
+
+
+POPCOUNT = "both are bound by the processor's rate of counting bits"
+RAPIDFUZZ = "both spend their time in RapidFuzz, on half of the pairs"
+# What limits the rows under their goal. The figures are measured with the row.
+REMARKS: dict[str, Callable[[], str]] = {
+    "Hamming, 1 against 5,000": lambda: f"memory bandwidth: {reading(82)}",
+    "Hamming, 300 of 512×512": lambda: f"{reading(79)}; then {POPCOUNT}",
+    "Hamming, 20,000 against 500, 64×64": lambda: f"{reading(84)}, and {writing(20_000, 500)}",
+    "Hamming, 2,000 of 16×16": lambda: (
+        f"{writing(2000, 2000)}; ours copies each tile into it, and the peer converts from 32 bits"
+    ),
+    "Hamming, 2,000 with dense ink": lambda: f"no word is blank, so {POPCOUNT}",
+    "Jaccard, 2,000 digits": lambda: f"fitted digits have few blank words, so {POPCOUNT}",
+    "blurred, 2,000 of 16×16": lambda: (
+        f"at σ = 1 few coefficients can be dropped: {multiplying(2000, 1000, 256)}"
+    ),
+    "Euclidean, 20,000 against 500, 784 features": lambda: multiplying(20_000, 500, 784),
+    "cosine, 3,000 × 300 features": lambda: multiplying(3000, 1500, 300),
+    "Euclidean, 1 against 5,000, 400 features": lambda: (
+        f"{reading(16)}; ours reads them again to check them, and pads the one row to 24 so that "
+        "a distance has the same bits in any batch"
     ),
 }
 ROWS: dict[str, Callable[[], Case]] = {
@@ -315,7 +341,7 @@ STEPS: dict[str, Callable[[], Case]] = {
 
 def remarked(title: str, build: Callable[[], Case]) -> Case:
     row = build()
-    return replace(row, remark=REMARKS.get(title, row.remark))
+    return replace(row, remark=lambda *_: REMARKS[title]()) if title in REMARKS else row
 
 
 for area, rows in (("Measures", ROWS), ("Preprocessing", STEPS)):

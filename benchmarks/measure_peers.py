@@ -24,40 +24,41 @@ def packed(images: np.ndarray) -> np.ndarray:
     return threaded(lambda run: np.packbits(run.reshape(len(run), -1), axis=1), images, CORES)
 
 
-def numkong_bits(A: np.ndarray, B: np.ndarray | None, name: str = "hammings") -> np.ndarray:
+def by_strips(fill: Callable[[np.ndarray, slice], None], height: int, width: int) -> np.ndarray:
+    """A float64 matrix, as dissim returns, filled on all cores in strips that stay in the cache."""
+    out, size = np.empty((height, width)), min(128, -(-height // CORES))
+    strips = [slice(start, min(start + size, height)) for start in range(0, height, size)]
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(lambda rows: fill(out, rows), strips))
+    return out
+
+
+def numkong_bits(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
     """NumKong's packed kernel. Its symmetric one fills a triangle only, and is timed apart."""
     import numkong
 
     a = packed(A)
     b = numkong.hammings_pack(a if B is None else packed(B))
-    shape = len(a), len(A if B is None else B)
-    out = numkong.empty(shape, dtype=NUMKONG_TYPES[name])
-    kernel, size = getattr(numkong, f"{name}_packed"), -(-len(a) // CORES)
 
-    def run(start: int) -> None:
-        kernel(a, b, out=out, start_row=start, end_row=min(start + size, len(a)))
+    def fill(out: np.ndarray, rows: slice) -> None:
+        out[rows] = np.asarray(numkong.hammings_packed(a[rows], b))
 
-    with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(run, range(0, len(a), size)))
-    return np.asarray(out)
+    return by_strips(fill, len(a), len(A if B is None else B))
 
 
 def numkong_symmetric(A: np.ndarray, name: str = "hammings") -> np.ndarray:
     import numkong
 
     a, tensor = packed(A), numkong.empty((len(A), len(A)), dtype=NUMKONG_TYPES[name])
-    out, kernel = np.asarray(tensor), getattr(numkong, f"{name}_symmetric")
+    upper, kernel = np.asarray(tensor), getattr(numkong, f"{name}_symmetric")
 
-    def run(start: int) -> None:
-        end = min(start + 128, len(a))
-        kernel(a, dtype="uint1", out=tensor, start_row=start, end_row=end)
-        out[end:, start:end] = out[start:end, end:].T
-        corner = np.triu(out[start:end, start:end])
-        out[start:end, start:end] = corner + corner.T
+    def fill(out: np.ndarray, rows: slice) -> None:
+        kernel(a, dtype="uint1", out=tensor, start_row=rows.start, end_row=rows.stop)
+        corner, rest = np.triu(upper[rows, rows]), slice(rows.stop, None)
+        out[rows, rows] = corner + corner.T
+        out[rows, rest], out[rest, rows] = upper[rows, rest], upper[rows, rest].T
 
-    with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(run, range(0, len(a), 128)))
-    return out
+    return by_strips(fill, len(a), len(a))
 
 
 def faiss_hamming(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
@@ -66,13 +67,12 @@ def faiss_hamming(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
     a = packed(A)
     b = a if B is None else packed(B)
 
-    def run(rows: np.ndarray) -> np.ndarray:
-        out = np.empty((len(rows), len(b)), np.int32)
-        pointer = faiss.swig_ptr
-        faiss.hammings(pointer(rows), pointer(b), len(rows), len(b), b.shape[1], pointer(out))
-        return out
+    def fill(out: np.ndarray, rows: slice) -> None:
+        counts, pointer = np.empty(out[rows].shape, np.int32), faiss.swig_ptr
+        faiss.hammings(pointer(a[rows]), pointer(b), *counts.shape, b.shape[1], pointer(counts))
+        out[rows] = counts
 
-    return threaded(run, a)
+    return by_strips(fill, len(a), len(b))
 
 
 def scipy_blurred(A: np.ndarray, B: np.ndarray | None, sigma: float = 8) -> np.ndarray:

@@ -72,12 +72,17 @@ def _screened(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray,
     lists, squares = _least(distances, count, tile, np.float32, 416, 416)
     # A product errs by under (d + 8) ε (|a|² + |b|²), and |b|² ≤ 2 |a|² + 2 |a − b|².
     share = 4 * (vectors.shape[1] + 8) * np.finfo(np.float32).eps
-    error = share * (left[:, -2:-1] + abs(squares) + 1e-25)
+    lower, upper = np.empty((2, *squares.shape))
+
+    def bound(rows: slice) -> None:
+        error = share * (left[rows, -2:-1] + 1e-25 + abs(squares[rows]))
+        lower[rows] = np.sqrt(np.maximum(squares[rows] - error, 0)) * unit
+        upper[rows] = np.sqrt(squares[rows] + error) * unit
+
+    thread_map(bound, blocks(len(vectors), 1024), distances.n_jobs)
     # Duplicates, and tight clusters far apart, are beyond float32.
-    if np.mean(error[:, -1] > 0.01 * squares[:, -1]) > 0.01:
-        return None
-    lower, upper = np.sqrt(np.maximum(squares - error, 0)), np.sqrt(squares + error)
-    return lists, lower * unit, upper * unit
+    loose = lower[:, -1] <= 0.99 * upper[:, -1]
+    return None if loose.mean() > 0.01 else (lists, lower, upper)
 
 
 def _least(

@@ -14,7 +14,7 @@ from dissim.prototypes.bounds import Bases, class_bounds, estimate, estimator_sp
 from dissim.prototypes.distances import ROUNDING, Distances
 
 RULES = ("prototype", "class", "definitive")
-PAIRS_A_TASK = 40_000
+PAIRS_A_TASK = 200_000
 
 
 class BlockSearch:
