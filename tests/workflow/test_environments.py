@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from dissim.base.files import read_json
 from dissim.study.digests import LIBRARIES
 from dissim.study.facts import Facts
 from dissim.study.jobs import Cost
@@ -58,11 +59,13 @@ def test_results_from_conda_and_from_the_installed_libraries_are_kept_apart():
 def test_another_workflow_imports_this_one_and_gets_a_captioned_report(tmp_path):
     snakefile = IMPORTER.format(snakefile=str(ROOT / "Snakefile"), settings=TINY)
     (tmp_path / "Snakefile").write_text(snakefile)
-    call([*SNAKEMAKE, "--cores", 2, "--report", "all.html", "--report-after-run"], tmp_path)
+    call([*SNAKEMAKE, "--cores", 2], tmp_path)
+    call([*SNAKEMAKE, "--report", "all.html"], tmp_path)
     rows = table(tmp_path / "results" / "digits" / "summary.csv")
     assert int((tmp_path / "count.txt").read_text()) == len(rows) + 1
     page = (tmp_path / "all.html").read_text(encoding="utf-8")
-    assert "headline.png" in page
+    (file,) = tmp_path.glob("results/digits/work/draw_figures/*/captions.json")
+    assert re.match(r"[\w ]{12,}", read_json(file)["captions"]["headline"])[0] in page
     assert "The versions, seed, settings and data checksums" in page
 
 

@@ -10,6 +10,7 @@ from dissim.base.files import read_json
 from dissim.study import jobs
 from dissim.study.facts import Facts
 from dissim.study.plan import Study
+from dissim.study.publishing import figure_captions
 from dissim.study.recovery import recover
 from dissim.study.running import RESULTS, cache_variables, mistake
 

@@ -37,6 +37,11 @@ checkpoint load_data:
         "../scripts/load_data.py"
 
 
+# A study that is already planned needs no checkpoint. Snakemake would replace the jobs that follow
+# it, and on a cluster their groups would keep the old ones.
+rules.load_data.rule.is_checkpoint = STUDY.results is None
+
+
 rule cast_objects:
     """Number classes and groups, find duplicates, and sample the objects for the curves."""
     input:

@@ -83,6 +83,7 @@ rule publish_results:
         runtime=5,
     params:
         settings={},
+        captions=lambda wildcards, input: figure_captions(input.folders),
     script:
         "../scripts/publish_results.py"
 

@@ -1,10 +1,11 @@
 """Copying finished results out of `work/`, so that a results folder never mixes two studies."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from dissim.base.files import atomic, write_json
+from dissim.base.files import atomic, read_json, write_json
 from dissim.study.recovery import MANIFEST, STAMPS, read_sizes
 
 PUBLIC = ("*.csv", "*.html", "*.dissim", "provenance.json")
@@ -33,3 +34,13 @@ def publish(folders: Sequence[Path], stamp: Path) -> None:
         with atomic(home / name) as scratch:
             shutil.copyfile(source, scratch)
     stamp.touch()
+
+
+def figure_captions(folders: Sequence[str]) -> dict[str, str]:
+    """The captions of the figures in `folders` by name, escaped for reStructuredText."""
+    return {
+        name: re.sub(r"[^A-Za-z0-9 ]", r"\\\g<0>", " ".join(caption.split()))
+        for folder in folders
+        for file in Path(folder).glob("captions.json")
+        for name, caption in read_json(file)["captions"].items()
+    }
