@@ -295,7 +295,7 @@ ROWS: dict[str, Callable[[], Case]] = {
     "Hamming, 2,000 with sparse ink": lambda: hamming(noise(2000, 128, 0.002)),
     "Jaccard, 2,000 digits": jaccard,
     "blurred, 1 against 5,000": partial(one_against_many, blurred, sample=5),
-    "blurred, 20,000 against 500, 64×64": partial(many_against_prototypes, blurred, 64),
+    "blurred, 20,000 against 500, 64×64": partial(many_against_prototypes, blurred, 64, sample=4),
     "blurred, 2,000 of 16×16": lambda: blurred(drawings(2000, 16), sigma=1),
     "blurred, 100 of 512×512": lambda: blurred(drawings(100, 512)),
     "blurred, 1,000 with dense ink": lambda: blurred(noise(1000, 128, 0.5)),
