@@ -293,7 +293,9 @@ def selector_case(name: str, peer: str, plain: Callable[..., Any], cost: Any) ->
         ours, theirs = (cost(cdist(X, X[chosen]).min(axis=1)) for chosen in answers)
         return abs(ours / theirs - 1) < 0.01
 
-    return Case(partial(selected_by, name, X, y, 100), {peer: by_class}, agree)
+    limit = "ours computes each class's whole matrix, and the peer only the parts it needs"
+    remark = limit if name == "k_centres" else ""
+    return Case(partial(selected_by, name, X, y, 100), {peer: by_class}, agree, remark=remark)
 
 
 for title, *arguments in [

@@ -274,6 +274,10 @@ REMARKS: dict[str, Callable[[], str]] = {
     "blurred, 2,000 of 16×16": lambda: (
         f"at σ = 1 few coefficients can be dropped: {multiplying(2000, 1000, 256)}"
     ),
+    "centre, 2,000 digits": lambda: (
+        "ours checks each image in Python, and joins the blocks of frames"
+    ),
+    "jitter, 2,000 digits": lambda: "both hash each image for its seed, one at a time in Python",
     "Euclidean, 20,000 against 500, 784 features": lambda: multiplying(20_000, 500, 784),
     "cosine, 3,000 × 300 features": lambda: multiplying(3000, 1500, 300),
     "Euclidean, 1 against 5,000, 400 features": lambda: (
