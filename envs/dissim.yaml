@@ -14,7 +14,6 @@ dependencies:
   - matplotlib-base=3.11.2
   - numba=0.68.0
   - numpy=2.5.4
-  - pandas>=2.2
   - pillow=12.3.0
   - platformdirs>=4.0
   - pooch>=1.8

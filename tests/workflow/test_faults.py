@@ -28,7 +28,7 @@ RUN = ("run", "--configfile", "settings.json")
 def published(folder):
     results = folder / "results" / "digits"
     files = [*results.glob("*.*"), *results.glob("figures/*")]
-    return {file.name: file.read_bytes() for file in files}
+    return {file.name: file.read_bytes() for file in files if file.is_file()}
 
 
 @pytest.fixture(scope="module")

@@ -20,6 +20,7 @@ def test_growing_a_study_reuses_its_work_and_no_single_file_is_stale(tmp_path):
     results = tmp_path / "results" / "digits"
     snakemake(tmp_path, FIRST)
     before = table(results / "errors.csv")
+    (results / "figures" / "mine.png").write_text("kept")
 
     def forget():
         shutil.rmtree(tmp_path / ".snakemake")
@@ -32,6 +33,7 @@ def test_growing_a_study_reuses_its_work_and_no_single_file_is_stale(tmp_path):
     assert rules.count("evaluate_runs") == 1
     assert not {"load_data", "compute_distances"} & set(rules)
     assert read_json(results / "provenance.json")["config"]["experiment"]["runs"] == 4
+    assert (results / "figures" / "mine.png").read_text() == "kept"
     after = table(results / "errors.csv")
     assert [row for row in after if row["run"] != "3"] == before != after
     assert snakemake(tmp_path, longer, "--", figure) == []

@@ -23,7 +23,7 @@ try:
     STUDY = Study(config, ROOT, conda=CONDA)
     if workflow.is_main_process:
         recover(Path(STUDY.folder))
-        print(RESULTS + str(Path(STUDY.folder).resolve()), file=sys.stderr)
+        print(f"{RESULTS}{Path(STUDY.folder).resolve()} as {STUDY.digest}", file=sys.stderr)
 except (InputError, OSError) as error:
     sys.exit(mistake(error))
 
@@ -33,7 +33,7 @@ if workflow.remote_exec and (allocated := os.getenv("SLURM_CPUS_PER_TASK")):
 
 STAMP = f"{STUDY.folder}/.published-{STUDY.digest}"
 DECLARED = "|".join(re.escape(Path(path).name) for path in STUDY.files.values())
-OTHER_FILES = rf"(?!(?:{DECLARED})$)(?:[\w-]+\.(?:csv|dissim)|figures/[^/]+\.(?:png|pdf))"
+OTHER_FILES = rf"(?!(?:{DECLARED})$)(?:[\w-]+\.(?:csv|dissim)|figures(?:/[^/]+\.(?:png|pdf))?)"
 
 
 wildcard_constraints:

@@ -64,8 +64,9 @@ rule publish_results:
             key: report(path, caption=f"../captions/{key}.rst", category="Results")
             for key, path in STUDY.files.items()
         },
+        # Not figures/ itself: Snakemake empties an output folder, and users keep files there.
         figures=report(
-            directory(f"{STUDY.folder}/figures"),
+            directory(f"{STUDY.folder}/.figures"),
             patterns=["{name}.png"],
             caption="../captions/figure.rst",
             category="Figures",

@@ -32,8 +32,9 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         compiled._cache = _KernelCache(function)
     except RuntimeError:
         # A read-only install with no home folder leaves numba nowhere to keep its cache.
-        numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="dissim-kernels-")
-        atexit.register(shutil.rmtree, numba.config.CACHE_DIR, ignore_errors=True)
+        folder = tempfile.mkdtemp(prefix="dissim-kernels-")
+        numba.config.CACHE_DIR = folder  # type: ignore[attr-defined]
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
         compiled._cache = _KernelCache(function)
     return compiled
 

@@ -46,6 +46,13 @@ def output_path(folder: str, rule: str, job: str = "{job}") -> str:
     return f"{folder}/work/{rule}/{job}{SUFFIXES[rule]}"
 
 
+def _libraries(rule: str) -> dict[str, str]:
+    """The versions that a rule's output depends on. The report records them all."""
+    unused = {"write_report": (), "draw_figures": ("snakemake",)}
+    ignored = unused.get(rule, ("snakemake", "matplotlib"))
+    return {name: version for name, version in library_versions().items() if name not in ignored}
+
+
 @dataclass(frozen=True)
 class Cost:
     """What a job is expected to need: peak memory, and time on one thread.
@@ -126,7 +133,7 @@ class Jobs:
         lists = {key: [each] if isinstance(each, str) else each for key, each in inputs.items()}
         script = self.root / "workflow" / "scripts" / f"{rule}.py"
         upstream = {key: [Path(path).name for path in paths] for key, paths in lists.items()}
-        libraries = code_digest([self.root / ENVIRONMENT]) if self.conda else library_versions()
+        libraries = code_digest([self.root / ENVIRONMENT]) if self.conda else _libraries(rule)
         key = digest([settings, upstream, code_digest([script, *code]), libraries])
         name = f"{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[:60]}-{key}"
         output = output_path(self.folder, rule, name)

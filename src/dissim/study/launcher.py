@@ -29,6 +29,8 @@ SIGNS = {
     "No space left on device|Disk quota exceeded": f"the disk is full. Make room and {RESUME}",
     "Directory cannot be locked": "another run is at work here. Wait for it or stop it; if there "
     "is none, run once with --unlock",
+    "MissingRuleException": "Snakemake was asked for a file that no rule makes. If that is your "
+    "DATA, put it before Snakemake's options",
     "Terminating processes on user request": f"interrupted. To go on, {RESUME}",
     "Signals.SIGKILL|non-zero exit status 137|status is: 'OUT_OF_MEMORY'": "a job was killed, "
     f"perhaps for want of memory. Use fewer --cores or a lower jobs.shard_rows, and {RESUME}",
@@ -71,7 +73,8 @@ def launch(settings: Settings, options: Sequence[str], profile: str | None, verb
     configfile = Path(".snakemake", "dissim", f"{digest(settings)}.json").resolve()
     write_json(configfile, settings)
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-    command += ["--configfile", str(configfile), *_profile(profile), *options]
+    command += _profile(profile)
+    command += ["--configfile", str(configfile), *options]
     environment = os.environ | cache_variables()
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
@@ -92,7 +95,8 @@ def launch(settings: Settings, options: Sequence[str], profile: str | None, verb
 
 def _profile(profile: str | None) -> list[str]:
     if not profile:
-        return []
+        memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 10**6
+        return ["--resources", f"mem_mb={memory}"]
     if profile == "slurm" and not (find_spec(SLURM_PLUGIN) and shutil.which("sbatch")):
         raise InputError(
             "--profile slurm needs Slurm's sbatch on the PATH, and the package "
@@ -128,9 +132,7 @@ def _follow(stream: Any, verbose: bool) -> list[str]:
 
 
 def _point_to_results(lines: list[str]) -> None:
-    for folder in {
-        line.removeprefix(RESULTS).strip() for line in lines if line.startswith(RESULTS)
-    }:
+    for folder, version in set(re.findall(f"^{RESULTS}(.+) as (\\w+)$", "".join(lines), re.M)):
         for what, name in ("Model", "model.dissim"), ("Report", "report.html"):
-            if Path(folder, name).exists():
+            if Path(folder, name).exists() and Path(folder, f".published-{version}").exists():
                 print(f"{what}: {os.path.relpath(Path(folder, name))}")

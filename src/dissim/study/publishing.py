@@ -8,8 +8,12 @@ from pathlib import Path
 from dissim.base.files import atomic, read_json, write_json
 from dissim.study.recovery import MANIFEST, STAMPS, read_sizes
 
-PUBLIC = ("*.csv", "*.html", "*.dissim", "provenance.json")
-FIGURES = ("*.png", "*.pdf")
+# What goes where. The hidden folder is for Snakemake's own report.
+PUBLIC = {
+    "": ("*.csv", "*.html", "*.dissim", "provenance.json"),
+    "figures/": ("*.png", "*.pdf"),
+    ".figures/": ("*.png",),
+}
 
 
 def publish(folders: Sequence[Path], stamp: Path) -> None:
@@ -21,10 +25,11 @@ def publish(folders: Sequence[Path], stamp: Path) -> None:
     home = stamp.parent
     for earlier in [*home.glob(STAMPS), *map(home.joinpath, read_sizes(home / MANIFEST) or ())]:
         earlier.unlink(missing_ok=True)
-    (home / "figures").mkdir(exist_ok=True)
+    for place in "figures", ".figures":
+        (home / place).mkdir(exist_ok=True)
     sources = {
         f"{place}{file.name}": file
-        for place, patterns in (("", PUBLIC), ("figures/", FIGURES))
+        for place, patterns in PUBLIC.items()
         for pattern in patterns
         for folder in folders
         for file in sorted(folder.glob(pattern))
