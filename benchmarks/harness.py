@@ -77,6 +77,10 @@ def in_fresh_process(function: Callable[[], Any]) -> Any:
             sender.send(error)
         except Exception:
             sender.send(RuntimeError(traceback.format_exc()))
+        # joblib keeps its workers for five minutes, and a normal exit would wait for them.
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+        os._exit(0)
 
     process = multiprocessing.get_context("fork").Process(target=call)
     process.start()
