@@ -61,8 +61,8 @@ def thread_map(
 ) -> list[Result]:
     """Apply `function` to each item, in order of the items.
 
-    With `progress`, a terminal shows a bar of that name. These are plain threads, the caller's among
-    them: joblib polls for results every 10 ms, which is as long as a whole Hamming matrix takes.
+    With `progress`, a terminal shows a bar of that name. The threads are plain ones, and include
+    the caller: joblib polls for results every 10 ms, longer than a whole Hamming matrix takes.
     """
     waiting = deque(enumerate(items))
     results: list[Any] = [None] * len(waiting)
