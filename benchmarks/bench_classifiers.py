@@ -89,7 +89,9 @@ def nearest_vectors(count: int, classes: int) -> Case:
     peers = {"KNeighborsClassifier": partial(neighbours, metric="euclidean")}
     found = contest(gaussians(count, classes), ours("NearestPrototypeClassifier"), peers, True)
     found.remark = (
-        "ours writes out exact distances; the peer fuses a matrix product with its search"
+        "scikit-learn's input checks take much of both times"
+        if count < 1000
+        else "both do the same matrix product; ours also finds the nearest of every class"
     )
     return found
 
@@ -144,7 +146,15 @@ def combiner(trained: bool, count: int, classes: int) -> Case:
 
 def default(count: int, classes: int) -> Case:
     peers = {"SVC in GridSearchCV": support_vectors}
-    return contest(gaussians(count, classes), ours("DissimilarityClassifier"), peers, False)
+    found = contest(gaussians(count, classes), ours("DissimilarityClassifier"), peers, False)
+    errors: Any = found.remark
+    limit = (
+        "ours calibrates each of its settings, in small NumPy calls"
+        if count < 1000
+        else "ours is bound by LAPACK's Cholesky factors and their inverses, on one core"
+    )
+    found.remark = lambda own, theirs: f"{errors(own, theirs)}; {limit}"
+    return found
 
 
 ROWS: dict[str, Callable[[int, int], Case]] = {

@@ -152,6 +152,33 @@ def test_matrices_and_prototypes_are_matched_by_name():
         model.posteriors(replace(data, matrices=("a", "c")))
 
 
+def test_letter_case_is_ignored_where_that_is_unambiguous():
+    X = np.random.default_rng(0).normal(size=(20, 3))
+    labels, names = (X[:, 0] > 0).astype(str), np.arange(20).astype(str)
+    data = Dataset("vectors", X, labels, names, columns=np.array(["Width", "t", "T"]))
+    model = train(data)
+    other = replace(data, objects=X[:, ::-1], columns=np.array(["T", "t", "WIDTH"]))
+    np.testing.assert_array_equal(model.posteriors(other), model.posteriors(data))
+    for columns, missing in (["Width", "t", "x"], "T"), (["width", "WIDTH", "t", "T"], "Width"):
+        with pytest.raises(InputError, match=f"features: {missing}$"):
+            model.posteriors(replace(data, columns=np.array(columns)))
+
+
+@pytest.mark.parametrize("name", ["rings", "gradient", "distortion", "blurred_fit"])
+def test_views_and_presets_are_taken_by_name(name):
+    data = load_builtin("digits", classes=[0, 1], per_class=10)
+    model = train(data, np.arange(0, 20, 2), representations=[name])
+    assert list(model.summary["representations"]) == [name]
+    assert error(model, data, np.arange(1, 20, 2)) <= 0.2
+
+
+def test_a_bad_prototype_is_named():
+    X = np.random.default_rng(0).normal(size=(600, 3))
+    X[400] = 0
+    with pytest.raises(InputError, match="object 400 is all zeros"):
+        DissimilarityClassifier(["cosine"]).fit(X, np.arange(600) % 2)
+
+
 def test_unnamed_columns_must_be_as_many_as_in_training():
     data = replace(matrices(), columns=None)
     wider = replace(data, labels=None, objects=np.hstack([data.objects[:, :1], data.objects]))

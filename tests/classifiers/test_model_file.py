@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.spatial.distance import cdist
 
 from dissim import Dataset, DissimilarityClassifier, InputError, load_builtin, load_model
 from dissim.classifiers.training import train
+from dissim.classifiers.views import Space
+from dissim.measures.representation import get_representation
 
 FIXTURE = Path(__file__).with_name("version1.dissim")
 
@@ -54,8 +57,8 @@ def saved(tmp_path):
     ],
 )
 def test_a_loaded_model_predicts_the_same_bits(kind, representations, tmp_path):
-    data, reading = example(kind), {"ink": "dark", "labels": "labels.csv"}
-    model = train(data, np.arange(1, 11), representations=representations, reading=reading)
+    data = replace(example(kind), reading={"ink": "dark", "labels": "labels.csv"})
+    model = train(data, np.arange(1, 11), representations=representations)
     model.save(tmp_path / "first")
     loaded = load_model(tmp_path / "first")
     np.testing.assert_array_equal(loaded.posteriors(data), model.posteriors(data))
@@ -126,6 +129,18 @@ def test_an_own_measure_runs_only_when_the_caller_names_it(tmp_path, monkeypatch
     assert "own_gap" not in sys.modules
     loaded = load_model(path, measure="own_gap:gap")
     np.testing.assert_array_equal(loaded.posteriors(data), model.posteriors(data))
+
+
+def test_two_own_measures_must_both_be_named(tmp_path):
+    data, path, names = example("vectors"), tmp_path / "model", ("math:dist", "numpy:vdot")
+    model = train(data, representations=[names[0]])
+    view = model.rule.space.views[0]
+    other = replace(view, representation=get_representation(names[1]))
+    replace(model, rule=replace(model.rule, space=Space([view, other], [1, 1]))).save(path)
+    for trusted in (), names[:1], names[1:]:
+        with pytest.raises(InputError, match="would run the code"):
+            load_model(path, measure=trusted)
+    assert len(load_model(path, measure=names).rule.space.views) == 2
 
 
 def test_a_function_without_a_name_cannot_be_saved(tmp_path):

@@ -14,9 +14,9 @@ from dissim.classifiers.inputs import (
     check_objects,
     is_precomputed,
 )
-from dissim.classifiers.model import numbers
 from dissim.classifiers.training import train
 from dissim.datasets.dataset import Dataset
+from dissim.datasets.parts import numbered
 
 
 class DissimilarityClassifier(PosteriorClassifier):
@@ -63,7 +63,7 @@ class DissimilarityClassifier(PosteriorClassifier):
         self.classes_, labels = check_labels(data.objects, y)
         check_consistent_length(labels, groups)
         if self._precomputed and data.objects.shape[1] == len(data):
-            data = replace(data, names=numbers(len(data)))
+            data = replace(data, names=np.array(numbered(len(data))))
         self.model_ = train(
             replace(data, labels=self.classes_[labels], groups=groups),
             representations=self.representations,

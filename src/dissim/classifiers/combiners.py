@@ -13,12 +13,12 @@ def normalise(scores: np.ndarray) -> np.ndarray:
     tell two sure classifiers apart. Classes that all score minus infinity are equally likely.
     """
     # With classes first in memory, NumPy reduces over few classes many times faster.
-    shifted = np.maximum(np.moveaxis(scores, -1, 0), -1e300, order="C")
+    shifted = np.maximum(scores.transpose(-1, *range(scores.ndim - 1)), -1e300, order="C")
     shifted -= shifted.max(axis=0)
     best = shifted == 0
     others = np.exp(shifted, where=~best, out=np.zeros_like(shifted)).sum(axis=0)
     shifted -= np.log1p(others + (best.sum(axis=0) - 1))
-    return np.moveaxis(shifted, 0, -1)
+    return shifted.transpose(*range(1, scores.ndim), 0)
 
 
 def median(values: Iterable[np.ndarray]) -> np.ndarray:

@@ -62,12 +62,13 @@ def _rings(images: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def _pose(images: Sequence[np.ndarray]) -> np.ndarray:
-    """What normalisation removes: size, aspect, slant, and the amount of ink for the size."""
-    poses = np.empty((len(images), 4), np.float32)
+    """What normalisation removes: size in pixels and in the frame, aspect, density and slant."""
+    poses = np.empty((len(images), 5), np.float32)
     for indices, batch in cropped_batches(images):
         mass, _, _, yy, xx, xy = ink_moments(batch)
-        area = np.sqrt(xx * yy)
-        poses[indices] = np.transpose([*np.log([area, xx / yy, mass / area]), xy / area])
+        area, frame = np.sqrt(xx * yy), [images[index].size for index in indices]
+        logs = np.log([area, area / frame, xx / yy, mass / area])
+        poses[indices] = np.transpose([*logs, xy / area])
     return poses
 
 
@@ -103,7 +104,10 @@ def _equal_spread(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _pose_spread(poses: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return 1 / np.maximum(poses.std(axis=0), 0.05)
+    scale = 1 / np.maximum(poses.std(axis=0), 0.05)
+    # Where all frames are of one size, size counts within the frame, which a rescaled scan keeps.
+    scale[int(np.ptp(poses[:, 0] - poses[:, 1]) > 2e-4)] = 0
+    return scale
 
 
 def _relevance(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -124,13 +128,15 @@ def _relevance(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 class Embedding(NamedTuple):
     """`describe(objects)` gives vectors, and `learn_scale(vectors, labels)` a factor a feature.
 
-    If it `turns`, `describe(images, turn)` gives the vectors of slightly rotated copies.
+    If it `turns`, `describe(images, turn)` gives the vectors of slightly rotated copies. If it
+    is `framed`, the vectors depend on where or how large the ink is.
     """
 
     kind: str
     describe: Callable[..., np.ndarray]
     learn_scale: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
     turns: bool = False
+    framed: bool = False
 
 
 # The first of each kind is used unless the data favour another.
@@ -138,8 +144,8 @@ EMBEDDINGS = {
     "gradient": Embedding("images", _gradient, turns=True),
     "slanted_gradient": Embedding("images", _slanted_gradient, turns=True),
     "rings": Embedding("images", _rings),
-    "frame": Embedding("images", _frame),
-    "pose": Embedding("images", _pose, _pose_spread),
+    "frame": Embedding("images", _frame, framed=True),
+    "pose": Embedding("images", _pose, _pose_spread, framed=True),
     "standardised": Embedding("vectors", _values, _equal_spread),
     "euclidean": Embedding("vectors", _values),
     "relevant": Embedding("vectors", _values, _relevance),

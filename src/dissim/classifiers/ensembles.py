@@ -14,7 +14,7 @@ from dissim.classifiers.inputs import (
     check_distances,
     check_labels,
     check_objects,
-    object_groups,
+    checked_groups,
 )
 from dissim.classifiers.partition import partition
 from dissim.classifiers.stacking import Stack, can_judge, fit_stack
@@ -148,7 +148,7 @@ class TrainedCombiner(_Combiner):
         objects = self._checked(X, reset=True)
         self.classes_, labels = check_labels(objects, y)
         self.estimators_ = self._fit_members(objects, labels, groups)
-        merged = object_groups(objects, groups)
+        merged = checked_groups(objects, groups)
         folds = partition(labels, merged, [1] * FOLDS, np.random.default_rng(self.random_state))
         scores, truth = [], []
         for fold in range(FOLDS):

@@ -16,9 +16,8 @@ from sklearn.utils.validation import (
 )
 
 from dissim.base.errors import InputError, ObjectError
-from dissim.classifiers.partition import merge_groups
+from dissim.classifiers.partition import object_groups
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.duplicates import duplicate_ids
 from dissim.images.batches import FULL, is_point_set
 
 
@@ -42,12 +41,12 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def object_groups(objects: Any, groups: Any) -> np.ndarray:
-    """Number the sets of objects that are equal or share a value of `groups`."""
+def checked_groups(objects: Any, groups: Any) -> np.ndarray:
+    """`object_groups` for an estimator's objects and `groups`."""
     names = np.empty(len(objects))
     check_consistent_length(names, groups)
     kind: Any = "strings" if isinstance(objects[0], str) else "vectors"
-    return merge_groups(duplicate_ids(Dataset(kind, objects, None, names)), groups)
+    return object_groups(Dataset(kind, objects, None, names, groups))
 
 
 def check_distances(estimator: Any, X: Any, *, reset: bool, several: bool = True) -> np.ndarray:
@@ -106,9 +105,11 @@ def check_labels(objects: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each object's class number."""
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None")
-    y = column_or_1d(y, warn=True)
-    check_consistent_length(np.empty(len(objects)), y)
-    check_classification_targets(y)
+    # These checks take a third of a small fit, and plain integers or strings cannot fail them.
+    if not (type(y) is np.ndarray and y.shape == (len(objects),) and y.dtype.kind in "biuU"):
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(np.empty(len(objects)), y)
+        check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise InputError("Training needs two or more classes, but y has only 1 class")

@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dissim.base.errors import InputError
 from dissim.base.threads import serial_blas, thread_map
-from dissim.classifiers.inputs import PosteriorClassifier, check_labels, object_groups
+from dissim.classifiers.inputs import PosteriorClassifier, check_labels, checked_groups
 from dissim.classifiers.lnc import class_moments, fit_lnc
 from dissim.classifiers.partition import partition
 from dissim.classifiers.stacking import can_judge, fit_stack
@@ -48,7 +48,7 @@ class LinearNormalClassifier(PosteriorClassifier):
         self.classes_, labels = check_labels(X, y)
         chosen = self.regularisation
         if chosen == "auto":
-            chosen = self._choose(X, labels, object_groups(X, groups))
+            chosen = self._choose(X, labels, checked_groups(X, groups))
         elif isinstance(chosen, str) or not 0 < chosen <= 1:
             raise InputError(
                 f"regularisation must be 'auto' or above 0 and up to 1, not {chosen!r}"

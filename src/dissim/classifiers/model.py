@@ -1,16 +1,20 @@
 """A trained default model. Predicting needs NumPy alone, unless a view has a compiled measure."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dissim.base.errors import InputError, naming
+from dissim.classifiers.framing import framings
 from dissim.classifiers.nearest import class_distances
 from dissim.classifiers.stacking import Stack
-from dissim.classifiers.views import Space
+from dissim.classifiers.views import Space, map_objects
 from dissim.datasets.dataset import Dataset, take
+from dissim.datasets.parts import numbered
 
 # Similarities stop at exp(-25), since subnormal products would slow the solver many times over.
 FARTHEST = 25
@@ -53,6 +57,28 @@ class Rule:
         scores[0] = similarities(squared, self.sharpness, self.power) @ self.weights
         return scores
 
+    def posteriors(
+        self, objects_at: Callable[[np.ndarray], Any], rows: np.ndarray, n_jobs: int
+    ) -> np.ndarray:
+        """Calibrated posteriors (n, C) of `objects_at(rows)`, a block at a time."""
+
+        def items_of(some: np.ndarray) -> list[Any]:
+            objects = objects_at(some)
+            return [view.describe(objects) for view in self.space.views]
+
+        def classify(squared: np.ndarray, _: slice) -> np.ndarray:
+            return np.exp(self.stack.log_posteriors(self.scores(squared, len(self.stack.weights))))
+
+        parts = self.space.map_blocks(classify, items_of, rows, n_jobs)
+        return np.concatenate([np.empty((0, self.weights.shape[1])), *parts])
+
+
+class Fallback(NamedTuple):
+    """A `rule` blind to framing, for images outside the `class_ranges` of their likeliest class."""
+
+    rule: Rule
+    ranges: np.ndarray
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -69,6 +95,8 @@ class Model:
     matrices : tuple of str
     reading : dict
         The options of `dissim.load` with which new objects are to be read.
+    fallback : Fallback or None
+        Present if `rule` relies on where or how large the ink is.
     """
 
     kind: str
@@ -78,6 +106,7 @@ class Model:
     columns: np.ndarray
     matrices: tuple[str, ...] = ()
     reading: dict[str, Any] = field(default_factory=dict)
+    fallback: Fallback | None = None
 
     def posteriors(
         self, dataset: Dataset, rows: np.ndarray | None = None, n_jobs: int = -1
@@ -89,24 +118,26 @@ class Model:
         if dataset.kind != self.kind:
             raise InputError(f"The model classifies {self.kind}, but was given {dataset.kind}")
         rows = np.arange(len(dataset)) if rows is None else np.arange(len(dataset))[rows]
-        rule, views = self.rule, self.rule.space.views
         columns = self._find_columns(dataset) if len(self.columns) else None
         matrices = self._find_matrices(dataset) if self.kind == "matrices" else None
 
-        def items_of(some: np.ndarray) -> list[Any]:
+        def objects_at(some: np.ndarray) -> Any:
             objects = take(dataset.objects, some)
             if columns is not None:
                 objects = objects.take(columns, axis=1)
             if matrices is not None:
                 objects = np.atleast_3d(objects).take(matrices, axis=2)
-            return [view.describe(objects) for view in views]
-
-        def classify(squared: np.ndarray, _: slice) -> np.ndarray:
-            return np.exp(rule.stack.log_posteriors(rule.scores(squared, len(rule.stack.weights))))
+            return objects
 
         with naming(dataset.names):
-            parts = rule.space.map_blocks(classify, items_of, rows, n_jobs)
-        return np.concatenate([np.empty((0, len(self.classes))), *parts])
+            posteriors = self.rule.posteriors(objects_at, rows, n_jobs)
+            if self.fallback and len(rows):
+                found = map_objects(framings, dataset.objects, rows, n_jobs)
+                low, high = self.fallback.ranges[:, posteriors.argmax(axis=1)]
+                strange = ((found < low) | (found > high)).any(axis=1)
+                other = self.fallback.rule.posteriors(objects_at, rows[strange], n_jobs)
+                posteriors[strange] = other
+        return posteriors
 
     def save(self, path: str | Path) -> None:
         """Write the model file, atomically."""
@@ -120,14 +151,13 @@ class Model:
         if self.kind == "matrices":
             needed = np.concatenate([getattr(view, "columns") for view in self.rule.space.views])  # noqa: B009
         what = "prototypes" if self.kind == "matrices" else "features"
-        unnamed = [np.array_equal(names, numbers(len(names))) for names in (given, self.columns)]
+        unnamed = [np.array_equal(names, numbered(len(names))) for names in (given, self.columns)]
         # Names that are only positions cannot tell a missing or extra column from a shifted one.
         # A labelled matrix may be the very one that the model was trained on a part of.
         strict = any(unnamed) if what == "features" else all(unnamed) and dataset.labels is None
         if strict and len(given) != count:
             raise InputError(f"The model has {count} {what}, but the data has {len(given)} columns")
-        positions = {name: position for position, name in enumerate(given.tolist())}
-        found = np.array([positions.get(name, -1) for name in self.columns.tolist()])
+        found = _find(self.columns.tolist(), given.tolist())
         missing = self.columns[np.unique(needed[found[needed] < 0])]
         if not len(missing):
             return found
@@ -151,20 +181,24 @@ class Model:
         return [given.index(name) if name in used else 0 for name in self.matrices]
 
 
-def numbers(count: int) -> np.ndarray:
-    """The names "1", "2", ... of things that have none."""
-    return np.arange(1, count + 1).astype(str)
+def _find(wanted: list[str], given: list[str]) -> np.ndarray:
+    """Each wanted name's place in `given`, or -1. Case is ignored where no two names then agree."""
+    exact = {name: place for place, name in enumerate(given)}
+    loose = {name.casefold(): place for place, name in enumerate(given)}
+    for names in wanted, given:
+        loose |= {key: -1 for key, count in Counter(map(str.casefold, names)).items() if count > 1}
+    return np.array([exact.get(name, loose.get(name.casefold(), -1)) for name in wanted])
 
 
 def column_names(dataset: Dataset) -> np.ndarray:
     """The names of the columns of vectors or matrices; none for other kinds."""
     if dataset.kind not in ("vectors", "matrices"):
-        return numbers(0)
+        return np.array([], str)
     if dataset.columns is None:
-        return numbers(dataset.objects.shape[1])
+        return np.array(numbered(dataset.objects.shape[1]))
     return np.asarray(dataset.columns, dtype=str)
 
 
 def matrix_names(dataset: Dataset) -> tuple[str, ...]:
     """The names of a data set's matrices."""
-    return dataset.matrices or tuple(numbers(np.atleast_3d(dataset.objects).shape[2]).tolist())
+    return dataset.matrices or tuple(numbered(np.atleast_3d(dataset.objects).shape[2]))

@@ -16,7 +16,8 @@ from dissim import __version__
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
 from dissim.classifiers.embeddings import EMBEDDINGS
-from dissim.classifiers.model import Model, Rule
+from dissim.classifiers.framing import SLACK
+from dissim.classifiers.model import Fallback, Model, Rule
 from dissim.classifiers.stacking import Stack
 from dissim.classifiers.views import Embedded, Given, Measured, Space, View
 from dissim.datasets.options import KEPT
@@ -28,8 +29,7 @@ DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, TypeError, ValueError, Memo
 
 def save_model(model: Model, path: str | Path) -> None:
     """Write `model`, atomically. The same model always gives the same bytes."""
-    rule = model.rule
-    arrays: dict[str, Any] = {"weights": rule.weights, "prototype_labels": rule.prototype_labels}
+    arrays: dict[str, Any] = {}
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -40,16 +40,28 @@ def save_model(model: Model, path: str | Path) -> None:
         "matrices": model.matrices,
         "reading": model.reading,
         "summary": model.summary,
-        "views": [_pack(view, f"view{k}.", arrays) for k, view in enumerate(rule.space.views)],
+        "rule": _pack_rule(model.rule, "", arrays),
+        "fallback": model.fallback and _pack_rule(model.fallback.rule, "fallback.", arrays),
+    }
+    if model.fallback:
+        arrays["fallback.ranges"] = model.fallback.ranges
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, **arrays)
+
+
+def _pack_rule(rule: Rule, prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    """Move a rule's arrays into `arrays`, and return the rest of it."""
+    arrays |= {f"{prefix}weights": rule.weights, f"{prefix}prototype_labels": rule.prototype_labels}
+    views = enumerate(rule.space.views)
+    return {
+        "views": [_pack(view, f"{prefix}view{k}.", arrays) for k, view in views],
         "factors": rule.space.factors,
         "sharpness": rule.sharpness,
         "power": rule.power,
         "member_weights": rule.stack.weights.tolist(),
         "offsets": rule.stack.offsets.tolist(),
     }
-    arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    with atomic(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, **arrays)
 
 
 def _pack(view: View, prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
@@ -115,29 +127,42 @@ def _read_arrays(path: str | Path) -> dict[str, np.ndarray]:
     return arrays
 
 
-def _assemble(header: dict[str, Any], arrays: Mapping[str, Any], trusted: list[str]) -> Model:
-    views = []
-    for k, values in enumerate(header["views"]):
-        prefix = f"view{k}."
-        own = {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
-        views.append(_unpack(values | own, trusted))
-    stack = Stack(np.array(header["member_weights"], float), np.array(header["offsets"], float))
-    space = Space(views, [float(factor) for factor in header["factors"]])
-    weights, labels = arrays["weights"], arrays["prototype_labels"]
-    rule = Rule(space, float(header["sharpness"]), header["power"], weights, labels, stack)
-    classes = np.array(header["classes"])
+def _under(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
+
+def _assemble(header: dict[str, Any], arrays: Mapping[str, Any], trusted: list[str]) -> Model:
+    classes, fallback = np.array(header["classes"]), None
+    rule = _unpack_rule(header["rule"], arrays, len(classes), trusted)
+    if header["fallback"]:
+        own = _under("fallback.", arrays)
+        ranges = own["ranges"].astype(float).reshape(2, len(classes), len(SLACK))
+        fallback = Fallback(_unpack_rule(header["fallback"], own, len(classes), trusted), ranges)
+    columns, matrices = np.array(header["columns"], str), tuple(header["matrices"])
+    reading = {key: value for key, value in header["reading"].items() if key in KEPT}
+    kind, summary = header["kind"], header["summary"]
+    return Model(kind, classes, rule, summary, columns, matrices, reading, fallback)
+
+
+def _unpack_rule(
+    packed: dict[str, Any], arrays: Mapping[str, Any], n_classes: int, trusted: list[str]
+) -> Rule:
+    views = [
+        _unpack(values | _under(f"view{k}.", arrays), trusted)
+        for k, values in enumerate(packed["views"])
+    ]
+    stack = Stack(np.array(packed["member_weights"], float), np.array(packed["offsets"], float))
+    space = Space(views, [float(factor) for factor in packed["factors"]])
+    weights, labels = arrays["weights"], arrays["prototype_labels"]
     counts = {len(view.columns if isinstance(view, Given) else view.prototypes) for view in views}
     if (
         counts != {len(labels)}
-        or weights.shape != (len(labels), len(classes))
-        or (len(views), len(classes)) != (len(space.factors), len(stack.offsets))
+        or weights.shape != (len(labels), n_classes)
+        or (len(views), n_classes) != (len(space.factors), len(stack.offsets))
         or len(stack.weights) not in (1, 2)
     ):
         raise ValueError("its parts differ in size")
-    columns, matrices = np.array(header["columns"], str), tuple(header["matrices"])
-    reading = {key: value for key, value in header["reading"].items() if key in KEPT}
-    return Model(header["kind"], classes, rule, header["summary"], columns, matrices, reading)
+    return Rule(space, float(packed["sharpness"]), packed["power"], weights, labels, stack)
 
 
 def _unpack(values: dict[str, Any], trusted: list[str]) -> View:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dissim.base.threads import blocks
+
 
 def class_distances(
     distances: np.ndarray,
@@ -41,6 +43,29 @@ def class_distances(
             nearest[label, k] = own[start:stop].min(axis=0) if stop > start else np.inf
             start = stop
     return np.moveaxis(np.minimum.accumulate(nearest, axis=1), 0, -1)
+
+
+class ClassProducts:
+    """Euclidean `class_distances` by matrix products, for (r, d) prototypes of every class."""
+
+    def __init__(self, vectors: np.ndarray, labels: np.ndarray) -> None:
+        order = np.argsort(labels, kind="stable")
+        self.starts = np.unique(labels[order], return_index=True)[1]
+        self.centre = vectors.mean(axis=0)
+        centred = vectors[order] - self.centre
+        self.columns = np.vstack([-2 * centred.T, np.einsum("ij,ij->i", centred, centred)])
+
+    def nearest(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The (n, C) distances, and the rows where rounding could matter: near zero or a tie."""
+        rows = np.c_[vectors - self.centre, np.ones(len(vectors))]
+        lengths = np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])[:, None]
+        # The products of a few rows stay in the cache until they are reduced.
+        parts = (rows[part] @ self.columns for part in blocks(len(rows), 32 + rows.shape[1] // 4))
+        squared = np.vstack([np.minimum.reduceat(part, self.starts, axis=1) for part in parts])
+        squared += lengths
+        first, second = np.partition(squared, 1, axis=1).T[:2]
+        sure = np.minimum(first, second - first) > 1e-6 * (lengths[:, 0] + np.abs(first))
+        return np.sqrt(np.abs(squared)), np.flatnonzero(~sure)
 
 
 def nearest_log_posteriors(nearest: np.ndarray) -> np.ndarray:

@@ -14,10 +14,10 @@ from dissim.classifiers.inputs import (
     check_distances,
     check_labels,
     check_objects,
+    checked_groups,
     is_precomputed,
-    object_groups,
 )
-from dissim.classifiers.nearest import class_distances, nearest_log_posteriors
+from dissim.classifiers.nearest import ClassProducts, class_distances, nearest_log_posteriors
 from dissim.classifiers.transformer import DissimilarityTransformer
 from dissim.classifiers.views import renumbering
 from dissim.datasets.dataset import take
@@ -117,7 +117,7 @@ class NearestPrototypeClassifier(PosteriorClassifier):
 
         def classify(part: slice) -> np.ndarray:
             with renumbering(range(part.start, part.stop)):
-                return self._posteriors(self.transformer_.measure(objects[part], inner))
+                return self._classify(objects[part], inner)
 
         return np.concatenate(thread_map(classify, parts, self.n_jobs))
 
@@ -127,16 +127,30 @@ class NearestPrototypeClassifier(PosteriorClassifier):
         return check_objects(self, X, reset=reset)[1]
 
     def _tune(self, objects: Any, labels: np.ndarray, groups: Any) -> None:
-        """This rule has nothing to choose."""
+        self._products = None
+        if isinstance(self.representation, str) and self.representation == "euclidean":
+            vectors = self.transformer_.prototypes_[0].prepared.values
+            if np.ndim(objects[0]) == 1:
+                self._products = ClassProducts(vectors, self.prototype_labels_)
 
-    def _posteriors(self, distances: np.ndarray) -> np.ndarray:
-        nearest = class_distances(distances, self.prototype_labels_, len(self.classes_))[0]
+    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
+        def exactly(some: Any) -> np.ndarray:
+            distances = self.transformer_.measure(some, n_jobs)
+            return class_distances(distances, self.prototype_labels_, len(self.classes_))[0]
+
+        if self._products and isinstance(objects, np.ndarray):
+            nearest, doubtful = self._products.nearest(objects)
+            if len(doubtful):
+                with renumbering(doubtful):
+                    nearest[doubtful] = exactly(objects[doubtful])
+        else:
+            nearest = exactly(objects)
         return np.exp(nearest_log_posteriors(nearest))
 
     def _left_out(self, objects: Any, labels: np.ndarray, groups: Any) -> tuple[Any, np.ndarray]:
         """A sample's distances, infinite to prototypes of its own group, and its labels."""
         sample = stratified_sample(labels, SAMPLE, np.random.default_rng(self.random_state))
-        merged = object_groups(objects, groups)
+        merged = checked_groups(objects, groups)
         own = merged[sample, None] == merged[self.transformer_.prototype_indices_]
         with renumbering(sample):
             distances = self.transformer_.measure(take(objects, sample), self.n_jobs)
@@ -192,7 +206,8 @@ class NeighboursClassifier(NearestPrototypeClassifier):
         path = neighbour_votes(distances, labels, len(self.classes_), counts)
         self.k_ = counts[_best(path, truth)]
 
-    def _posteriors(self, distances: np.ndarray) -> np.ndarray:
+    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
+        distances = self.transformer_.measure(objects, n_jobs)
         return neighbour_votes(distances, self.prototype_labels_, len(self.classes_), [self.k_])[0]
 
 
@@ -236,6 +251,7 @@ class ParzenClassifier(NearestPrototypeClassifier):
         parts = thread_map(posteriors, blocks(max(len(truth), 1), 32), self.n_jobs)
         self.width_ = float(widths[_best(np.concatenate(parts, axis=1), truth)])
 
-    def _posteriors(self, distances: np.ndarray) -> np.ndarray:
+    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
+        distances = self.transformer_.measure(objects, n_jobs)
         labels = self.prototype_labels_
         return parzen_posteriors(distances, labels, len(self.classes_), [self.width_])[0]

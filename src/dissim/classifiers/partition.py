@@ -4,6 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dissim.datasets.dataset import Dataset
+from dissim.datasets.duplicates import duplicate_ids
+
+
+def object_groups(dataset: Dataset) -> np.ndarray:
+    """Number the sets of objects that stay together: those that are equal or share a group."""
+    return merge_groups(duplicate_ids(dataset), dataset.groups)
+
 
 def merge_groups(first: np.ndarray, second: np.ndarray | None) -> np.ndarray:
     """Number the sets of objects that are linked through either grouping."""

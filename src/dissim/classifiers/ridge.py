@@ -31,7 +31,7 @@ def _factor(matrix: np.ndarray, ridge: float) -> tuple[np.ndarray, float]:
     while True:
         shifted = matrix.copy()
         shifted.flat[:: len(matrix) + 1] += ridge
-        factor, failed = potrf(shifted.T, lower=True, clean=False, overwrite_a=True)
+        factor, failed = potrf(shifted.T, lower=True, overwrite_a=True)
         if not failed:
             return factor, ridge
         ridge *= 4
@@ -65,9 +65,10 @@ def solve_ridge(
     if symmetric:
         rounding = 4 * len(targets) * float(np.finfo(similarities.dtype).eps)
         factor, ridge = _factor(similarities, max(ridge, rounding))
-        potrs, potri = get_lapack_funcs(("potrs", "potri"), (factor,))
+        potrs, trtri = get_lapack_funcs(("potrs", "trtri"), (factor,))
         weights = potrs(factor, targets, lower=True)[0]
-        inverse = None if groups is None else potri(factor, lower=True, overwrite_c=True)[0]
+        # The inverse is this times its transpose, of which only the groups' blocks are needed.
+        inverse = None if groups is None else trtri(factor, lower=True, overwrite_c=True)[0].T
     else:
         inverse = np.linalg.inv(similarities + ridge * np.eye(len(targets)))
         weights = inverse @ targets
@@ -76,10 +77,13 @@ def solve_ridge(
         order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)[groups]
         for size in np.unique(sizes):
             members = order[sizes[order] == size].reshape(-1, size)
-            down, across = members[:, :, None], members[:, None, :]
-            if symmetric:  # LAPACK fills only the lower triangle.
-                down, across = np.maximum(down, across), np.minimum(down, across)
-            held_out[members] -= np.linalg.solve(inverse[down, across], weights[members])
+            if not symmetric:
+                own = inverse[members[:, :, None], members[:, None, :]]
+            elif size == 1:
+                own = np.einsum("ij,ij->i", inverse, inverse)[members, None]
+            else:
+                own = np.array([rows @ rows.T for rows in map(inverse.__getitem__, members)])
+            held_out[members] -= np.linalg.solve(own, weights[members])
     return Solution(np.ascontiguousarray(weights), held_out, ridge)
 
 

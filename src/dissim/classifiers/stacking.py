@@ -57,12 +57,14 @@ def fit_stack(scores: np.ndarray, labels: np.ndarray, least: float = 0) -> Stack
 def _newton(scores: np.ndarray, labels: np.ndarray, least: float) -> np.ndarray:
     """The weights and then the offsets that minimise the loss."""
     members, _, n_classes = scores.shape
-    targets = _targets(labels, n_classes)
+    # With objects adjacent in memory, as `normalise` returns them, the sums below are quickest.
+    scores = scores.swapaxes(1, 2).copy().swapaxes(1, 2)
+    targets = np.asfortranarray(_targets(labels, n_classes))
     prior = np.repeat([WEIGHT_PRIOR, OFFSET_PRIOR], [members, n_classes])
     bounds = np.repeat([least, 0, -np.inf], [1, members - 1, n_classes])
 
     def assess(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = Stack(*np.split(point, [members])).log_posteriors(scores)
+        logs = Stack(point[:members], point[members:]).log_posteriors(scores)
         return prior @ point**2 / 2 - (targets * logs).sum(), logs
 
     point = np.where(np.isfinite(bounds), bounds, 0)
@@ -70,16 +72,19 @@ def _newton(scores: np.ndarray, labels: np.ndarray, least: float) -> np.ndarray:
     for _ in range(50):
         posteriors = np.exp(logs)
         excess = posteriors - targets
-        slope = np.r_[np.einsum("mnc,nc->m", scores, excess), excess.sum(axis=0)] + prior * point
+        slope = prior * point
+        slope[:members] += np.einsum("mnc,nc->m", scores, excess)
+        slope[members:] += excess.sum(axis=0)
         centred = scores - np.einsum("mnc,nc->mn", scores, posteriors)[:, :, None]
         weighted = centred * posteriors
-        mixed = weighted.sum(axis=1)
-        among_offsets = np.diag(posteriors.sum(axis=0)) - posteriors.T @ posteriors
-        among_weights = np.einsum("mnc,knc->mk", weighted, centred)
-        curvature = np.block([[among_weights, mixed], [mixed.T, among_offsets]]) + np.diag(prior)
+        curvature = np.diag(prior)
+        curvature[:members, :members] += np.einsum("mnc,knc->mk", weighted, centred)
+        curvature[:members, members:] = weighted.sum(axis=1)
+        curvature[members:, :members] = curvature[:members, members:].T
+        curvature[members:, members:] += np.diag(posteriors.sum(axis=0)) - posteriors.T @ posteriors
         free = (point > bounds) | (slope < 0)
         step = np.zeros_like(point)
-        step[free] = np.linalg.solve(curvature[np.ix_(free, free)], slope[free])
+        step[free] = np.linalg.solve(curvature[free][:, free], slope[free])
         if slope @ step < 1e-4:
             break
         for halvings in range(20):

@@ -11,8 +11,9 @@ from dissim.base.threads import serial_blas
 from dissim.classifiers import fitting
 from dissim.classifiers.candidates import candidate_views
 from dissim.classifiers.fitting import Pool
-from dissim.classifiers.model import Model, Rule, column_names, matrix_names
-from dissim.classifiers.partition import merge_groups
+from dissim.classifiers.framing import class_ranges, framings
+from dissim.classifiers.model import Fallback, Model, Rule, column_names, matrix_names
+from dissim.classifiers.partition import object_groups
 from dissim.classifiers.search import Search, Setting, Validation
 from dissim.classifiers.stacking import can_judge
 from dissim.classifiers.views import (
@@ -21,11 +22,12 @@ from dissim.classifiers.views import (
     Space,
     View,
     describe_rows,
+    is_framed,
+    map_objects,
     renumbering,
     subset,
 )
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.duplicates import duplicate_ids
 from dissim.datasets.options import KEPT
 
 # The search runs on a sample: a third of the objects, within these limits.
@@ -42,20 +44,16 @@ def train(
     representations: Any = "auto",
     random_state: Any = 0,
     n_jobs: int = -1,
-    reading: dict[str, Any] | None = None,
 ) -> Model:
     """Choose and fit a model on the objects at `rows`, all by default.
 
     Parameters
     ----------
     representations : "auto", or a list
-        What the model may choose from and combine: names or `Representation` objects, or for
-        matrices their names.
+        What the model may choose from and combine: names of `EMBEDDINGS`, of presets or of
+        measures, `Representation` objects, or for matrices their names.
     random_state : int, Generator or None
         Draws the samples. Up to 1,000 objects, nothing is random.
-    reading : dict, optional
-        The options with which `dissim.load` read the data, kept for reading new objects.
-        By default, those that the data set records.
     """
     if dataset.labels is None:
         raise InputError("Training needs labelled objects")
@@ -64,14 +62,27 @@ def train(
     classes, labels = np.unique(np.asarray(data.labels), return_inverse=True)
     if not 2 <= len(classes) <= MOST_CLASSES:
         raise InputError(f"Training takes 2 to {MOST_CLASSES:,} classes, not {len(classes):,}")
-    groups = merge_groups(duplicate_ids(data), data.groups)
+    groups = object_groups(data)
     rng = np.random.default_rng(random_state)
     views = candidate_views(data, representations, rng)
+    fallback = None
     with serial_blas(), naming(data.names):
         rule, summary = _learn(data, views, labels, groups, rng, n_jobs)
-    reading = dataset.reading if reading is None else reading
-    kept = {key: reading[key] for key in KEPT if reading.get(key) is not None}
-    return Model(data.kind, classes, rule, summary, column_names(data), data.matrices, kept)
+        framed = [view.name for view in rule.space.views if is_framed(view)]
+        if framed:
+            relied = "where and how large" if "frame" in framed else "how large"
+            summary["description"] += f" It relies on {relied} the ink is in the image."
+        if framed and (others := [view for view in views if not is_framed(view)]):
+            blind, summary["fallback"] = _learn(data, others, labels, groups, rng, n_jobs)
+            found = map_objects(framings, data.objects, np.arange(len(data)), n_jobs)
+            fallback = Fallback(blind, class_ranges(found, labels, framed))
+            summary["description"] += (
+                " An image that is cut, placed or sized unlike the training images goes to a "
+                f"second rule, on {_distance_words(summary['fallback']['representations'])}."
+            )
+    kept = {key: data.reading[key] for key in KEPT if data.reading.get(key) is not None}
+    columns = column_names(data)
+    return Model(data.kind, classes, rule, summary, columns, data.matrices, kept, fallback)
 
 
 def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:

@@ -15,8 +15,8 @@ from dissim.classifiers.inputs import (
     check_distances,
     check_labels,
     check_objects,
+    checked_groups,
     is_precomputed,
-    object_groups,
 )
 from dissim.classifiers.search import Search
 from dissim.classifiers.views import renumbering
@@ -157,7 +157,7 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         sample = stratified_sample(labels, SAMPLE, np.random.default_rng(self.random_state))
         prepared = self._prepare(objects, sample)
         matrices = self._matrices(take(objects, sample), sample, prepared, self.n_jobs)
-        merged = object_groups(objects, groups)[sample]
+        merged = checked_groups(objects, groups)[sample]
         # The search sums whatever it is given, and here that is the distances, not their squares.
         names = [str(k) for k in range(len(matrices))]
         search = Search(names, matrices, [False] * len(names), labels[sample], merged)

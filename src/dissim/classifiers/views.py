@@ -91,7 +91,10 @@ class Measured:
 
     def keeping(self, items: Any, indices: np.ndarray, n_jobs: int) -> "Measured":
         with renumbering(indices):
-            return replace(self, prototypes=self.representation.apply(take(items, indices), n_jobs))
+            kept = replace(self, prototypes=self.representation.apply(take(items, indices), n_jobs))
+            # Prepared later, a bad prototype would be taken for one of the objects being measured.
+            _ = kept._prepared
+        return kept
 
     @cached_property
     def _prepared(self) -> Any:
@@ -130,16 +133,28 @@ def subset(objects: Any, rows: np.ndarray) -> Any:
     return take(objects, rows)
 
 
+def map_objects(
+    function: Callable[[Any], np.ndarray], objects: Any, rows: np.ndarray, n_jobs: int
+) -> np.ndarray:
+    """`function(objects[rows])`, a block at a time."""
+
+    def run(part: slice) -> np.ndarray:
+        with renumbering(rows[part]):
+            return function(take(objects, rows[part]))
+
+    return np.concatenate(thread_map(run, blocks(len(rows), BLOCK), n_jobs))
+
+
 def describe_rows(view: View, objects: Any, rows: np.ndarray, n_jobs: int, turn: float = 0) -> Any:
     """The items of `objects[rows]`."""
     if not isinstance(view, Embedded):
         return subset(view.describe(objects), rows)
+    return map_objects(lambda some: view.describe(some, turn), objects, rows, n_jobs)
 
-    def describe(part: slice) -> np.ndarray:
-        with renumbering(rows[part]):
-            return view.describe(take(objects, rows[part]), turn)
 
-    return np.concatenate(thread_map(describe, blocks(len(rows), BLOCK), n_jobs))
+def is_framed(view: View) -> bool:
+    """Whether `view` is one of the model's own that see where or how large the ink is."""
+    return isinstance(view, Embedded) and EMBEDDINGS[view.embedding].framed
 
 
 def weighted_sum(squares: Iterator[np.ndarray], factors: Sequence[float]) -> np.ndarray:

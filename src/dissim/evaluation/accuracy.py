@@ -10,11 +10,10 @@ import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.threads import thread_count
-from dissim.classifiers.partition import merge_groups
+from dissim.classifiers.partition import object_groups
 from dissim.classifiers.training import train
 from dissim.datasets.builtin import load_builtin
 from dissim.datasets.dataset import Dataset, take
-from dissim.datasets.duplicates import duplicate_ids
 from dissim.datasets.loading import load
 from dissim.evaluation.splits import split_run
 from dissim.evaluation.statistics import mean_interval, proportion_interval
@@ -75,7 +74,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
 def halvings(data: Dataset, runs: int) -> list[Split]:
     """The training and test rows of the first `runs` runs of seed 0."""
     labels = np.unique(np.asarray(data.labels), return_inverse=True)[1]
-    groups = merge_groups(duplicate_ids(data), data.groups)
+    groups = object_groups(data)
     return [split_run(labels, groups, seed=0, run=run) for run in range(runs)]
 
 

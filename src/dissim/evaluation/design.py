@@ -8,9 +8,8 @@ import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
-from dissim.classifiers.partition import merge_groups
+from dissim.classifiers.partition import object_groups
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.duplicates import duplicate_ids
 from dissim.evaluation.splits import class_ranks, draw, generator, interleave, split_run
 
 
@@ -52,7 +51,7 @@ def cast_objects(data: Dataset, sizes: list[int], seed: int) -> Cast:
     """Number the classes and groups of `data`, and sample `sizes[c]` objects of class c."""
     assert data.labels is not None
     classes, labels = np.unique(data.labels, return_inverse=True)
-    groups = merge_groups(duplicate_ids(data), data.groups)
+    groups = object_groups(data)
     for label, name in enumerate(classes.tolist()):
         if len(np.unique(groups[labels == label])) < 2:
             raise InputError(
