@@ -2,9 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dissim.evaluation.accuracy import score_task
-
 from dissim.base.files import atomic, write_json, write_records
+from dissim.evaluation.accuracy import score_task
 from dissim.study.running import run_script
 
 if TYPE_CHECKING:
