@@ -115,7 +115,7 @@ def without_avx512(build: Callable[[], Case]) -> Case:
         return row.ours()
 
     return replace(
-        row, ours=run, compiles=False, remark="NumPy and BLAS keep AVX-512 on both sides"
+        row, ours=run, compiles=False, remark="NumPy and BLAS are left as they are, on both sides"
     )
 
 
