@@ -220,5 +220,8 @@ def own_letters() -> Case:
             )
         },
         lambda ours, theirs: ours <= theirs,
-        remark=lambda ours, theirs: f"errors {ours:.1%} and {theirs:.1%}",
+        remark=lambda ours, theirs: (
+            f"errors {ours:.1%} and {theirs:.1%}; "
+            "ours fits its five folds in turn, and each twice for its safeguard"
+        ),
     )
