@@ -97,3 +97,15 @@ def test_a_mistyped_key_is_one_plain_line_and_nothing_runs(tmp_path):
     done = dissim(tmp_path, "run", "--configfile", "mine.yaml", ok=False)
     assert done.stderr == "Error: experiment.rnus is not a setting; did you mean runs?\n"
     assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize("classes", [[3, 8], [0, 1, 2, 3, 4, 5, 6]], ids=["all pairs", "by run"])
+def test_sharding_changes_no_result(tmp_path, classes):
+    settings = merge(TINY, {"data": {"classes": classes, "per_class": 600}})
+    settings["experiment"] |= {"runs": 1, "train_sizes": ["all"], "prototype_fractions": [0.1]}
+    found = []
+    for rows in (32768, 1024):
+        rules = snakemake(tmp_path, merge(settings, {"jobs": {"shard_rows": rows}}))
+        found.append((tmp_path / "results" / "digits" / "errors.csv").read_bytes())
+    assert rules.count("compute_distances") == 2 * -(-600 * len(classes) // 1024)
+    assert found[0] == found[1]
