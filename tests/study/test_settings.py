@@ -157,3 +157,9 @@ def test_other_labels_in_the_same_file_get_another_folder(tmp_path):
     source = study.jobs.known[Path(study.data).name].settings["source"]
     write_json(Path(study.folder, RESULTS_MARK), source)
     assert Study(first, ROOT).folder == "results/t" != Study(second, ROOT).folder
+
+
+def test_a_repeated_key_is_refused(tmp_path):
+    (tmp_path / "a.yaml").write_text("lnc: {regularisation: 0.1}\nlnc: {always_regularise: true}\n")
+    with pytest.raises(InputError, match="line 2 repeats the key lnc"):
+        read_settings(tmp_path / "a.yaml")

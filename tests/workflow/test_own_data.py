@@ -1,4 +1,5 @@
 import html
+import json
 import shutil
 
 import numpy as np
@@ -135,3 +136,15 @@ def test_a_mistake_is_one_plain_line(tmp_path, words, message):
     assert message in done.stderr
     assert done.stderr.count("\n") == 1
     assert (tmp_path / "notes.csv").read_text() == "no model"
+
+
+def test_the_accuracy_study_scores_ones_own_images_and_records_them(tmp_path):
+    rng = np.random.default_rng(0)
+    for shape in SHAPES.values():
+        for k in range(12):
+            draw(tmp_path / "mine" / shape / f"{k}.png", shape, rng)
+    run(tmp_path, "--study", "accuracy", settings="accuracy: {tasks: [], letters: mine}")
+    results = tmp_path / "results" / "accuracy"
+    assert float(table(results / "accuracy.csv")[0]["error"]) < 0.1
+    provenance = json.loads((results / "provenance.json").read_text())
+    assert list(provenance["data_checksums"]) == ["images of mine"]

@@ -23,10 +23,12 @@ def main(job: Any, name: str, settings: dict[str, Any], representations: dict[st
 
     data, cast = open_store(job.input.data[0]), Cast.load(job.input.cast[0])
     answers, splits = read("tables", "answers.json"), read("assessed", "splits.json")
+    used = answers or splits or job.input.searches
+    checksums = (data.checksums if used else {}) | (read("accuracy", "checksums.json") or {})
     page = {
         "name": name,
         "settings": settings,
-        "provenance": provenance(settings, representations, data.checksums),
+        "provenance": provenance(settings, representations, checksums),
         "plates": read_plates(job.input.figures),
         "data": None,
         "answers": answers,

@@ -110,7 +110,7 @@ def headline(curves: Curves, answers: dict[str, Any]) -> Figure:
     right.set_yticks(range(len(rows)), [row["words"] for row in rows])
     right.set(title="Combined and single" if combined else "", xlabel=_axis_name(metric))
     right.set_xlim(0, 1.18 * (means + deviations).max() or 1)
-    right.invert_yaxis()
+    right.set_ylim(max(len(rows), 6) - 0.3, -0.7)
     right.grid(axis="y", visible=False)
     return figure
 

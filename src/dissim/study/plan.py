@@ -234,7 +234,8 @@ class Study:
         if not tasks and not letters:
             raise InputError("accuracy.tasks is empty, and accuracy.letters is not set")
         scoring = {"tasks": tasks, "letters": letters, "state": letters and fingerprint(letters)}
-        downloads = [self._download(name) for name in sorted({TASK_DATA[task] for task in tasks})]
+        scoring["sets"] = sorted({TASK_DATA[task] for task in tasks})
+        downloads = [self._download(name) for name in scoring["sets"]]
         code = package_code("datasets", "images", "measures")
         cost = Cost(4000, 1800, siblings=1)
         return [self.jobs.add("score_accuracy", "all", scoring, cost, code, downloads=downloads)]

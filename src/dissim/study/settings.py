@@ -12,10 +12,22 @@ from dissim.base.errors import InputError
 Settings = dict[str, Any]
 
 
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, where PyYAML would silently drop all but the last."""
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.YAMLError(f"line {key.start_mark.line + 1} repeats the key {key.value}")
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
 def read_settings(path: str | Path) -> Settings:
     """Read a YAML or JSON config file."""
     try:
-        content = yaml.safe_load(Path(path).read_bytes())
+        content = yaml.load(Path(path).read_bytes(), _Loader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"cannot read the config file {path}: {error}") from None
     if not isinstance(content, dict | None):
