@@ -110,6 +110,9 @@ case("Scale: the study large, 400,000 images, 1,000 prototypes")(
         peers={"itself on one core": partial(whole_study, "large", 1)},
         agree=lambda ours, theirs: ours[0] == theirs[0],
         target=1.8,
+        remark=lambda ours, _: (
+            f"{ours[1]}; loading, finding duplicates and the report are mostly serial"
+        ),
     )
 )
 
