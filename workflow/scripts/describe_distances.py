@@ -6,7 +6,7 @@ from dissim.base.files import atomic, write_json, write_records
 from dissim.evaluation.correlations import correlate
 from dissim.evaluation.description import describe_matrix
 from dissim.evaluation.design import Cast, draw_trials
-from dissim.evaluation.embedding import draw
+from dissim.evaluation.embedding import sample_indices
 from dissim.evaluation.shards import open_matrices
 from dissim.evaluation.splits import generator
 from dissim.study.running import run_script
@@ -19,7 +19,9 @@ def main(job: Any, layout: dict[str, Any], protocol: dict[str, Any], diagnose: b
     cast = Cast.load(job.input.cast[0])
     matrices = open_matrices(cast, job.input.shards, **layout)
     trial = draw_trials(cast, protocol, 0)[-1]
-    rows = trial.train[draw(len(trial.train), 2000, generator(protocol["seed"], "correlations"))]
+    rows = trial.train[
+        sample_indices(len(trial.train), 2000, generator(protocol["seed"], "correlations"))
+    ]
     blocks = {name: each.block(rows, trial.prototypes[:500]) for name, each in matrices.items()}
     described = {
         name: description

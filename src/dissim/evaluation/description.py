@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dissim.evaluation.diagnostics import diagnose
-from dissim.evaluation.embedding import draw, embed
+from dissim.evaluation.embedding import embed, sample_indices
 from dissim.evaluation.shards import ShardedMatrix
 from dissim.evaluation.splits import generator
 
@@ -19,9 +19,9 @@ def describe_matrix(matrix: ShardedMatrix, labels: np.ndarray, seed: int) -> dic
     objects = np.intersect1d(matrix.rows, matrix.columns)
     if len(objects) < 3:
         return None
-    objects = objects[draw(len(objects), NEIGHBOURS, rng)]
+    objects = objects[sample_indices(len(objects), NEIGHBOURS, rng)]
     square = matrix.block(objects, objects)
-    shown = draw(len(objects), EMBEDDED, rng)
+    shown = sample_indices(len(objects), EMBEDDED, rng)
     embedding = embed(square[np.ix_(shown, shown)])
     figures = diagnose(square, labels[objects], sample=EMBEDDED, random_state=seed)
     positive, negative = embedding.signature

@@ -11,9 +11,9 @@ from dissim.evaluation.embedding import (
     among,
     as_square,
     checked,
-    draw,
     inner_products,
     precision,
+    sample_indices,
     symmetric,
     without_rounding,
 )
@@ -54,7 +54,7 @@ def diagnose(
     """
     D = as_square(D)
     generator = np.random.default_rng(random_state)
-    rows = draw(len(D), sample, generator)
+    rows = sample_indices(len(D), sample, generator)
     part = checked(among(D, rows))
     mean = symmetric(part)
     squares = mean**2
@@ -65,7 +65,7 @@ def diagnose(
     differences = np.divide(abs(part - part.T)[above], sizes, np.zeros_like(sizes), where=sizes > 0)
     triangles = None if sample is None else TRIANGLES
     margin = max(TRIANGLE_MARGIN, precision(D.dtype))
-    queries = draw(len(D), sample and QUERIES_PER_SAMPLE * sample, generator)
+    queries = sample_indices(len(D), sample and QUERIES_PER_SAMPLE * sample, generator)
     return {
         "objects": len(D),
         "sampled": len(rows),
@@ -88,7 +88,9 @@ def _non_metric_fraction(
     # Pairing each i with i + shift, around the circle, lines the rows up without gathering them.
     twice, objects, detours = np.vstack([D, D]), np.arange(count), np.empty_like(D)
     failed = pairs = 0.0
-    for shift in 1 + draw(count // 2, triangles and max(2, triangles // count**2), generator):
+    for shift in 1 + sample_indices(
+        count // 2, triangles and max(2, triangles // count**2), generator
+    ):
         others = twice[shift : shift + count]
         direct = others[objects, objects] * np.float32(1 - margin)
         # Half way round, every pair comes up from both ends.

@@ -93,7 +93,7 @@ def embed(
     D = as_square(D)
     if dimensions is not None and dimensions < 1:
         raise InputError(f"dimensions must be at least 1, not {dimensions}")
-    basis = draw(len(D), sample, np.random.default_rng(random_state))
+    basis = sample_indices(len(D), sample, np.random.default_rng(random_state))
     squares = symmetric(checked(among(D, basis))) ** 2
     with serial_blas():
         values, vectors = np.linalg.eigh(inner_products(squares))
@@ -139,7 +139,7 @@ def checked(D: np.ndarray) -> np.ndarray:
     return D.astype(np.float64, copy=False)
 
 
-def draw(count: int, sample: int | None, generator: np.random.Generator) -> np.ndarray:
+def sample_indices(count: int, sample: int | None, generator: np.random.Generator) -> np.ndarray:
     """At most `sample` of `count` indices, in order."""
     if sample is not None and sample < 2:
         raise InputError(f"sample must be at least 2, not {sample}")
