@@ -3,12 +3,51 @@ from snakemake.utils import min_version
 min_version("9.20")
 
 
-# Reads config.yaml, puts the user's settings on top, validates them and plans the jobs.
 include: "workflow/rules/common.smk"
+include: "workflow/rules/settings.smk"
 include: "workflow/rules/data.smk"
-include: "workflow/rules/distances.smk"
-include: "workflow/rules/evaluate.smk"
-include: "workflow/rules/model.smk"
+
+
+if "curves" in PARTS:
+
+    include: "workflow/rules/distances.smk"
+
+
+if "diagnostics" in PARTS:
+
+    include: "workflow/rules/diagnostics.smk"
+
+
+if "editing" in PARTS:
+
+    include: "workflow/rules/editing.smk"
+
+
+if "curves" in PARTS:
+
+    include: "workflow/rules/curves.smk"
+
+
+if "sensitivity" in PARTS:
+
+    include: "workflow/rules/sensitivity.smk"
+
+
+if "search_costs" in PARTS:
+
+    include: "workflow/rules/multiedit.smk"
+
+
+if "model" in PARTS:
+
+    include: "workflow/rules/model.smk"
+
+
+if "accuracy" in PARTS:
+
+    include: "workflow/rules/accuracy.smk"
+
+
 include: "workflow/rules/report.smk"
 
 
@@ -19,3 +58,4 @@ rule all:
     default_target: True
     input:
         rules.publish_results.output,
+        ALL_SETTINGS,

@@ -42,16 +42,16 @@ def read_table(path: Path) -> list[dict[str, str]]:
 
 @case("Workflow: the whole combining paper, study nist")
 def whole_paper() -> Case:
-    from dissim.evaluation.design import Cast, draw_trials
+    from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
     from dissim.study.launcher import ROOT
     from dissim.study.settings import read_settings
     from dissim.study.sizes import size_grid
 
     crops, digits = nist_digits()
     every = np.arange(len(digits))
-    cast = Cast(np.unique(digits), (digits == 8).astype(int), every, every, every)
+    index = ObjectIndex(np.unique(digits), (digits == 8).astype(int), every, every, every)
     grid = size_grid([1000, 1000], read_settings(ROOT / "config.yaml")["experiment"])
-    protocol = {"seed": 0, "test_fraction": 0.5, "grid": grid}
+    protocol = Protocol(seed=0, test_fraction=0.5, grid=grid)
 
     def ours() -> dict[Any, list[float]]:
         curves: dict[Any, list[float]] = {}
@@ -66,7 +66,7 @@ def whole_paper() -> Case:
         from benchmarks.plain_paper import draw, matrices, run_curves
 
         full = matrices(crops)
-        tasks = (delayed(run_curves)(full, draw_trials(cast, protocol, run)) for run in range(25))
+        tasks = (delayed(run_curves)(full, draw_trials(index, protocol, run)) for run in range(25))
         runs = Parallel(-1)(tasks)
         draw(full, runs, Path(SCRATCH.name))
         return {key: np.mean([run[key] for run in runs], axis=0) for key in runs[0]}

@@ -1,9 +1,11 @@
 # Snakemake loads this by itself, on top of any other profile.
 
-# A killed run is taken up where it stopped.
+# A killed run is taken up where it stopped. Snakemake's lock would outlive it, so the Snakefile
+# takes one that ends with the process.
 rerun-incomplete: true
-# A file's name holds a digest of its settings, inputs and code, so Snakemake need not track them.
-rerun-triggers: [mtime]
+nolock: true
+# The default scheduler starts a solver for each choice, which takes longer than many a job.
+scheduler: greedy
 # The only way for a job's error to get from a cluster node to the terminal.
 show-failed-logs: true
 # All but source-cache, which would need a home folder on every node.

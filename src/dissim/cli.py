@@ -122,9 +122,8 @@ def run(
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
     settings = requested_settings(data, study, configfiles, representations, given(reading))
-    options = [] if profile and cores == "all" else ["--cores", cores]
-    options += [*(["--dry-run"] if dry_run else []), *words[count:]]
-    sys.exit(launch(settings, options, profile, verbose=verbose or dry_run))
+    options = [*(["--dry-run"] if dry_run else []), *words[count:]]
+    sys.exit(launch(settings, options, cores, profile, verbose=verbose or dry_run))
 
 
 @main.command()
@@ -176,14 +175,15 @@ def predict(
     help="The largest difference allowed, as a fraction.",
 )
 def compare(results: Path, reference: Path | None, tolerance: float) -> None:
-    """Check the mean errors in RESULTS, such as results/nist, against a reference.
+    """Check the mean errors and the claims in RESULTS, such as results/nist, against a reference.
 
     REFERENCE is another study's folder or summary.csv; by default, the one shipped for that
-    study. Shows the largest differences, and fails if any is past the tolerance.
+    study. Shows the largest differences, and fails if one is past the tolerance or if a claim's
+    verdict differs.
     """
-    from dissim.study.comparison import compare_summaries
+    from dissim.study.comparison import compare_studies
 
-    agrees, lines = compare_summaries(results, reference, tolerance)
+    agrees, lines = compare_studies(results, reference, tolerance)
     click.echo("\n".join(lines))
     sys.exit(0 if agrees else 1)
 

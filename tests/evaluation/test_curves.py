@@ -9,7 +9,7 @@ from dissim.classifiers.combiners import RULES
 from dissim.classifiers.fusion import FUSIONS
 from dissim.evaluation import curves
 from dissim.evaluation.curves import Methods, Trainer, evaluate_trial
-from dissim.evaluation.design import Cast, draw_trials, needed_distances
+from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials, needed_distances
 from dissim.evaluation.editing import treat
 from dissim.evaluation.shards import ShardedMatrix, write_shard
 from dissim.evaluation.treatments import evaluate_treatment
@@ -18,8 +18,8 @@ from tests.classifiers.test_lnc import plain_lnc
 NAMES = ["chebyshev", "cityblock", "euclidean"]
 LABELS = np.repeat([0, 1, 2], 60)
 EVERYONE = np.arange(180)
-CAST = Cast(np.array(list("abc")), LABELS, EVERYONE, EVERYONE, EVERYONE)
-PROTOCOL = {"seed": 3, "test_fraction": 0.5, "grid": [(20, [1, 2, 4, 9]), (30, [3, 15])]}
+INDEX = ObjectIndex(np.array(list("abc")), LABELS, EVERYONE, EVERYONE, EVERYONE)
+PROTOCOL = Protocol(3, 0.5, [(20, [1, 2, 4, 9]), (30, [3, 15])], all_pairs=False)
 METHODS = Methods(
     combinations=[NAMES],
     rules=list(RULES),
@@ -89,7 +89,7 @@ def plain_errors(full, trial, count):
 
 
 def test_every_method_equals_a_plain_refit_at_each_point(full, tmp_path):
-    trial = draw_trials(CAST, PROTOCOL, 0)[0]
+    trial = draw_trials(INDEX, PROTOCOL, 0)[0]
     measured = evaluate_trial(on_disk(full, tmp_path), trial, LABELS, METHODS)
     for point, count in enumerate(trial.counts):
         ours = {each.method[1:]: each.error[point] for each in measured}
@@ -97,14 +97,14 @@ def test_every_method_equals_a_plain_refit_at_each_point(full, tmp_path):
 
 
 def test_shards_blocks_and_threads_change_no_error(full, tmp_path, monkeypatch):
-    trial = draw_trials(CAST, PROTOCOL, 1)[1]
+    trial = draw_trials(INDEX, PROTOCOL, 1)[1]
     whole = evaluate_trial(on_disk(full, tmp_path), trial, LABELS, METHODS)
     monkeypatch.setattr(curves, "BLOCK_ROWS", 16)
     assert evaluate_trial(on_disk(full, tmp_path, 7), trial, LABELS, METHODS, 2) == whole
 
 
 def test_changing_the_test_objects_changes_nothing_learned(full, tmp_path):
-    (trial,) = draw_trials(CAST, PROTOCOL | {"grid": [(30, [30])]}, 0)
+    (trial,) = draw_trials(INDEX, Protocol(3, 0.5, [(30, [30])]), 0)
 
     def learned(matrices, trial):
         trainer = Trainer(matrices, trial, METHODS, 3)
@@ -132,7 +132,7 @@ def test_changing_the_test_objects_changes_nothing_learned(full, tmp_path):
 def test_an_edited_nn_rule_uses_flipped_training_labels_and_true_test_labels(full, tmp_path):
     matrix = full["euclidean"]
     matrices = on_disk({"euclidean": matrix}, tmp_path)
-    (trial,) = draw_trials(CAST, PROTOCOL | {"grid": [(30, [30])]}, 0)
+    (trial,) = draw_trials(INDEX, Protocol(3, 0.5, [(30, [30])]), 0)
     options = {"seed": 0, "editors": ["wilson"], "selectors": [], "flipped_fraction": 0.2}
     *_, treatment = treat(matrices["euclidean"], trial, [30], **options)
     assert treatment["name"] == "flipped+wilson"
@@ -146,21 +146,21 @@ def test_an_edited_nn_rule_uses_flipped_training_labels_and_true_test_labels(ful
 
 
 def test_trials_follow_the_protocol():
-    small, large = draw_trials(CAST, PROTOCOL, 4)
+    small, large = draw_trials(INDEX, PROTOCOL, 4)
     assert np.bincount(LABELS[small.test]).tolist() == [30] * 3
     assert np.bincount(LABELS[small.train]).tolist() == [20] * 3
     assert sorted([*large.train, *large.test]) == EVERYONE.tolist()
     assert set(small.prototypes) <= set(small.train) <= set(large.train)
     for count, width in zip(small.counts, small.widths, strict=True):
         assert np.bincount(LABELS[small.prototypes[:width]]).tolist() == [count] * 3
-    assert not np.array_equal(small.test, draw_trials(CAST, PROTOCOL, 5)[0].test)
-    assert set(needed_distances(CAST, PROTOCOL, 4)[1]) == {*small.prototypes, *large.prototypes}
+    assert not np.array_equal(small.test, draw_trials(INDEX, PROTOCOL, 5)[0].test)
+    assert set(needed_distances(INDEX, PROTOCOL, 4)[1]) == {*small.prototypes, *large.prototypes}
 
 
 def test_columns_of_test_objects_never_become_prototypes():
-    cast = replace(CAST, columns=np.append(EVERYONE[::9], [180, 181]))
-    for trial in draw_trials(cast, PROTOCOL, 0):
-        assert set(trial.prototypes) <= {*trial.train, 180, 181} & set(cast.columns)
+    index = replace(INDEX, columns=np.append(EVERYONE[::9], [180, 181]))
+    for trial in draw_trials(index, PROTOCOL, 0):
+        assert set(trial.prototypes) <= {*trial.train, 180, 181} & set(index.columns)
 
 
 def test_a_truncated_shard_says_what_to_do(full, tmp_path):

@@ -1,4 +1,4 @@
-from pathlib import Path
+import re
 
 import pytest
 
@@ -9,10 +9,12 @@ from dissim.classifiers.fusion import FUSIONS
 from dissim.datasets.sources import RESULTS_MARK
 from dissim.prototypes.methods import EDITORS, SELECTORS
 from dissim.study import digests
-from dissim.study.facts import Facts
-from dissim.study.plan import Study
-from dissim.study.settings import complete_settings, merge, read_settings
-from tests.workflow.running import ROOT, TINY
+from dissim.study.costs import check_memory
+from dissim.study.design import Design, folder_name
+from dissim.study.folders import data_source, study_name
+from dissim.study.settings import complete_settings, read_settings
+from dissim.study.summary import DatasetSummary, expected_summary
+from tests.workflow.running import ROOT
 
 SCHEMA = read_settings(ROOT / "workflow/schemas/config.schema.yaml")
 
@@ -22,15 +24,12 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def jobs_of(changes):
-    study = Study(changes, ROOT)
-    return {
-        path for job in study.jobs.known.values() for paths in job.inputs.values() for path in paths
-    }
-
-
-def rules_in(paths):
-    return sorted(Path(path).parent.name for path in paths)
+def design_of(changes):
+    settings = complete_settings(changes, ROOT)
+    summary = expected_summary(settings["data"]) or DatasetSummary("images", [7000] * 10, [])
+    design = Design(settings, summary)
+    check_memory(design)
+    return design
 
 
 @pytest.mark.parametrize(
@@ -54,7 +53,7 @@ def rules_in(paths):
 )
 def test_bad_settings_are_refused_before_any_job(changes, message):
     with pytest.raises(InputError, match=message):
-        Study(changes, ROOT)
+        design_of(changes)
 
 
 def test_numbers_that_arrive_as_text_are_numbers_and_names_stay_text():
@@ -86,77 +85,55 @@ def test_the_schema_offers_what_the_library_has():
 
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("workflow/studies/*.yaml")), ids=lambda f: f.stem)
-def test_each_ready_study_can_be_planned(file):
-    study = Study(read_settings(file), ROOT)
-    if study.results is None:
-        study.plan(Facts("images", [7000] * 10, []))
-    assert "write_report" in rules_in(study.results)
-
-
-@pytest.mark.parametrize(
-    ("changes", "repeated"),
-    [
-        ({"experiment": {"runs": 7}}, ["evaluate_runs"]),
-        ({"lnc": {"regularisation": 0.1}}, ["evaluate_runs"]),
-        ({"seed": 0, "editing": {"runs": 1}}, []),
-        (
-            {"representations": ["blurred", "hamming", "hausdorff"]},
-            ["compute_distances", "describe_distances", "evaluate_runs"],
-        ),
-    ],
-)
-def test_a_changed_setting_renames_only_what_depends_on_it(changes, repeated):
-    base = merge(TINY, {"experiment": {"runs": 5}})
-    new = rules_in(jobs_of(merge(base, changes)) - jobs_of(base))
-    assert [rule for rule in new if rule not in ("aggregate_results", "draw_figures")] == repeated
-
-
-@pytest.mark.parametrize(
-    ("module", "repeated"),
-    [
-        ("reporting/style.py", {"draw_figures": 1}),
-        ("classifiers/lnc.py", {"evaluate_runs": 1, "compute_distances": 0}),
-        ("measures/overlap.py", {"compute_distances": 1, "load_data": 0}),
-    ],
-)
-def test_a_changed_module_renames_only_what_depends_on_it(module, repeated, monkeypatch):
-    before, read = jobs_of(TINY), digests._read
-
-    def edited(file):
-        content, imports = read(file)
-        return content + "edited" * (file == digests.PACKAGE / module), imports
-
-    monkeypatch.setattr(digests, "_read", edited)
-    new = rules_in(jobs_of(TINY) - before)
-    assert {rule: new.count(rule) for rule in repeated} == repeated
-    assert "cast_objects" not in new
+def test_each_ready_study_suits_its_data(file):
+    design = design_of(read_settings(file))
+    assert hasattr(design, "curves") == ("curves" in design.settings["parts"])
 
 
 def test_a_large_study_measures_against_its_prototypes_only_and_in_shards():
-    study = Study(read_settings(ROOT / "workflow/studies/large.yaml"), ROOT)
-    shards = [job.settings for job in study.jobs.known.values() if "start" in job.settings]
-    assert len(shards) > 3
-    assert all(shard["extent"]["run"] == 0 and shard["count"] <= 32768 for shard in shards)
+    curves = design_of(read_settings(ROOT / "workflow/studies/large.yaml")).curves
+    assert curves.shard_shape == (32768, 1000)
+    assert (curves.shards(0), curves.shards(1)) == (range(13), range(13, 26))
 
 
-def test_a_module_that_ones_own_measure_imports_counts_too(tmp_path):
-    (tmp_path / "mine.py").write_text("from helper import distance\n")
-    settings, studies = merge(TINY, {"representations": ["mine:distance"]}), []
-    for body in ("1", "2"):
-        (tmp_path / "helper.py").write_text(f"def distance(a, b):\n    return {body}\n")
-        digests._read.cache_clear()
-        studies.append((Study(settings, ROOT).digest, jobs_of(settings)))
-    assert studies[0][0] != studies[1][0]
-    assert "compute_distances" in rules_in(studies[1][1] - studies[0][1])
+def test_any_name_gets_a_safe_folder_of_its_own():
+    names = ["d", "D", "a/b", "a-b", "a:b", "..", "{x}", "ü", "ö", "x" * 300, "x" * 301]
+    folders = [folder_name(name) for name in names]
+    assert len({folder.lower() for folder in folders}) == len(names)
+    assert all(re.fullmatch(r"\w[\w-]{0,80}", folder, re.ASCII) for folder in folders)
+    assert folder_name("modified_hausdorff") == "modified_hausdorff"
+
+
+def test_the_modules_that_ones_own_measure_names_count_and_others_do_not(tmp_path):
+    def digest_after(file, text):
+        (tmp_path / file).write_text(text)
+        digests._own_code.cache_clear()
+        return digests.settings_digest({"measure": "mine:f"}, ROOT / "envs/dissim.yaml", False)
+
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools" / "gaps.py").write_text("f = max")
+    first = digest_after("mine.py", "from tools.gaps import f")
+    assert digest_after("plots.py", "import mine") == first
+    assert digest_after("tools/gaps.py", "f = min") != first
+
+
+def name_in(home, changes):
+    return study_name(complete_settings(changes, ROOT), home, ROOT)
 
 
 def test_other_labels_in_the_same_file_get_another_folder(tmp_path):
-    (tmp_path / "t.csv").write_text("x,a,b\n1.5,u,v\n")
     first, second = ({"data": {"path": "t.csv", "options": {"label_column": c}}} for c in "ab")
-    study = Study(first, ROOT)
-    source = study.jobs.known[Path(study.data).name].settings["source"]
-    write_json(Path(study.folder, RESULTS_MARK), source)
-    assert Study(first, ROOT).folder == "results/t" != Study(second, ROOT).folder
+    write_json(tmp_path / "t" / RESULTS_MARK, data_source(first))
+    assert name_in(tmp_path, first) == "t" != name_in(tmp_path, second)
+
+
+def test_a_folder_that_dissim_did_not_make_is_avoided_or_refused(tmp_path):
+    (tmp_path / "digits" / "work").mkdir(parents=True)
+    assert name_in(tmp_path, {}) == "digits"
+    (tmp_path / "digits" / "work" / "draft.txt").write_text("mine")
+    assert name_in(tmp_path, {}).startswith("digits-")
+    with pytest.raises(InputError, match="digits holds files that dissim did not make"):
+        name_in(tmp_path, {"study": "digits"})
 
 
 def test_a_repeated_key_is_refused(tmp_path):

@@ -29,13 +29,19 @@ def dissim(folder, *words, **options):
     return call([DISSIM, *words], folder, **options)
 
 
-def snakemake(folder, settings, *words, cores=2, **options):
+def snakemake(folder, settings, *words, cores=2, root=ROOT, **options):
     """Run the Snakefile itself, and return the names of the rules that ran or would run."""
     (folder / "settings.json").write_text(json.dumps(settings))
-    command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "--cores", cores]
+    command = [sys.executable, "-m", "snakemake", "-s", root / "Snakefile", "--cores", cores]
     done = call([*command, "--configfile", "settings.json", *words], folder, **options)
     rules = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):", done.stdout + done.stderr, re.M)
-    return [rule for rule in rules if rule != "all"]
+    return [rule for rule in rules if rule not in ("all", "record_settings")]
+
+
+def files_in(folder):
+    """The content of every file under `folder`, but for Snakemake's own."""
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    return {file: file.read_bytes() for file in files if ".snakemake" not in file.parts}
 
 
 def table(path):

@@ -4,7 +4,7 @@ import numpy as np
 
 from dissim.base.files import read_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.design import Cast, draw_trials
+from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
 from dissim.study.settings import merge, read_settings
 from tests.datasets.archives import build_sd19, serve
 from tests.workflow.running import ROOT, TINY, snakemake, table
@@ -26,14 +26,14 @@ def test_sd19_outlasts_truncated_downloads_and_keeps_writers_apart(tmp_path):
     results = tmp_path / "results" / "sd19"
     assert md5 in str(read_json(results / "provenance.json")["data_checksums"])
     assert {row["run"] for row in table(results / "errors.csv")} == {"0", "1", "2"}
-    data = open_store(*results.glob("work/load_data/sd19*"))
+    data = open_store(results / "work/data")
     assert data.objects[0].shape == (128, 128)
     # Five writers in each of the four partitions of Special Database 3.
     assert len(set(data.groups)) == 20
-    cast = Cast.load(*results.glob("work/cast_objects/all*"))
-    protocol = {"seed": 0, "test_fraction": 0.5, "grid": [(10, [1, 5]), (20, [2, 10])]}
+    index = ObjectIndex.load(results / "work/index.npz")
+    protocol = Protocol(seed=0, test_fraction=0.5, grid=[(10, [1, 5]), (20, [2, 10])])
     for run in range(3):
-        for trial in draw_trials(cast, protocol, run):
+        for trial in draw_trials(index, protocol, run):
             assert len(trial.train) >= 20
             assert len(trial.test) >= 50
             assert not np.isin(data.groups[trial.train], data.groups[trial.test]).any()

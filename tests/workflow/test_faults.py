@@ -1,14 +1,14 @@
+import json
 import os
 import resource
 import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from dissim.study.recovery import recover
+from dissim.study.settings import merge
 from tests.workflow.running import TINY, call, dissim, snakemake
 
 # Loaded into every Python process of a run. It kills at the worst moment: when a file has been
@@ -21,6 +21,22 @@ def strike(event, arguments):
         os.kill(0 if os.environ["STRIKE"] == "run" else os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(strike)
+"""
+FLAKY = """
+import functools, os
+
+@functools.cache
+def note(name):
+    with open(f"{name}.txt", "a") as file:
+        file.write("x")
+
+def negative(a, b):
+    note("negative")
+    return -1
+
+def killed(a, b):
+    note("killed")
+    os.kill(os.getpid(), 9)
 """
 RUN = ("run", "--configfile", "settings.json")
 
@@ -52,20 +68,19 @@ def test_after_kills_and_a_full_disk_the_study_ends_as_if_undisturbed(undisturbe
     def litter():
         return list(tmp_path.glob("results/**/.*.partial*"))
 
-    done = dissim(tmp_path, *RUN, **killing("run", r"load_data/digits-\w+$"))
+    done = dissim(tmp_path, *RUN, **killing("run", "work/data$"))
     assert done.returncode == -signal.SIGKILL
     assert litter()
-    assert list(tmp_path.glob(".snakemake/locks/*"))
 
-    done = dissim(tmp_path, *RUN, **killing("job", r"compute_distances/hamming"))
+    done = dissim(tmp_path, *RUN, **killing("job", "distances/hamming"))
     assert done.stderr.startswith("Error: a job was killed")
-    snakemake(tmp_path, TINY, **killing("run", r"evaluate_runs/\..*seal"))
+    snakemake(tmp_path, TINY, **killing("run", "runs/0-2"))
 
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     done = dissim(tmp_path, *RUN, ok=False, preexec_fn=small_disk)
-    assert done.stderr.startswith("Error: cannot write results/digits/work/draw_figures/")
+    assert done.stderr.startswith("Error: cannot write results/digits/work/figures/")
     assert done.stderr.endswith("Make room on the disk and run again: finished work is kept.\n")
 
     snakemake(tmp_path, TINY, **killing("run", r"digits/summary\.csv"))
@@ -75,44 +90,44 @@ def test_after_kills_and_a_full_disk_the_study_ends_as_if_undisturbed(undisturbe
     assert not litter()
 
 
-def test_truncated_files_are_made_again(undisturbed, tmp_path):
-    shutil.copytree(undisturbed, tmp_path, dirs_exist_ok=True)
-    damaged = ["work/compute_distances/hamming*", "work/evaluate_runs/runs*", "errors.csv"]
-    for pattern in [*damaged, "work/aggregate_results/all*/curves.json"]:
-        (file,) = (tmp_path / "results" / "digits").glob(pattern)
-        os.truncate(file, file.stat().st_size // 2)
-    rules = snakemake(tmp_path, TINY)
-    assert rules.count("compute_distances") == 1
-    assert "load_data" not in rules
-    assert published(tmp_path) == published(undisturbed)
-
-
-def test_nothing_is_tidied_under_a_run_that_is_alive(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DISSIM_DATA", "cache")
-    folder = Path("results/digits")
+def test_a_second_run_in_the_same_folder_is_refused_while_the_first_is_alive(tmp_path):
     program = (
-        "import pathlib, dissim.study.recovery as r; r.recover(pathlib.Path('results/digits'))"
+        "import pathlib, dissim.study.folders as f; f.occupy(pathlib.Path('results/digits')); "
+        "input('alive')"
     )
-    files = [folder / "work/rule/.0.partial.npy", Path("cache/sd19/.0.partial.zip")]
-    files += [Path(".snakemake/locks/0.output.lock")]
-    kept = [Path(".snakemake/locks/1.output.lock"), Path("cache/sd19/.1.partial.zip")]
+    (tmp_path / "settings.json").write_text(json.dumps(TINY))
     with subprocess.Popen(
-        [sys.executable, "-c", f"{program}; input('alive')"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
+        [sys.executable, "-c", program], cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as other:
         assert other.stdout.read(5) == b"alive"
-        for file in files + kept:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text("results/nist/a\n" if file in kept else "results/digits/a\n")
-        os.utime(files[1], (0, 0))
-        call([sys.executable, "-c", program], tmp_path)
-        assert all(map(Path.exists, files))
+        done = dissim(tmp_path, *RUN, ok=False)
         other.kill()
-    recover(folder)
-    assert not any(map(Path.exists, files))
-    assert all(map(Path.exists, kept))
+    assert done.stderr == (
+        "Error: another run is at work in results/digits: wait for it, or stop it\n"
+    )
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_mistake_is_not_tried_again_but_a_killed_job_is(tmp_path):
+    (tmp_path / "mine.py").write_text(FLAKY)
+    for measure, tries in ("negative", "x"), ("killed", "xxx"):
+        settings = merge(TINY, {"representations": [f"mine:{measure}"], "jobs": {"threads": 1}})
+        (tmp_path / "settings.json").write_text(json.dumps(settings))
+        done = dissim(tmp_path, *RUN, "--retries", 2, ok=False)
+        assert (tmp_path / f"{measure}.txt").read_text() == tries
+        assert ("must be finite and not negative" if tries == "x" else "was killed") in done.stderr
+        assert done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("method", ["__init__", "load_overload", "save_overload"])
+def test_kernels_still_compile_if_the_internals_of_numbas_cache_differ(method, tmp_path):
+    (tmp_path / "program.py").write_text(
+        "from numba.core.caching import FunctionCache\n"
+        f"FunctionCache.{method} = lambda self, *arguments: self.renamed\n"
+        "from dissim.base.compiled import kernel\n"
+        "print(kernel(lambda x: 2 * x)(21))\n"
+    )
+    assert call([sys.executable, "program.py"], tmp_path).stdout == "42\n"
 
 
 def test_kernels_survive_simultaneous_writers_damage_and_changed_callees(tmp_path):

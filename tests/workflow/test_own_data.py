@@ -1,5 +1,6 @@
 import html
 import json
+import re
 import shutil
 
 import numpy as np
@@ -84,6 +85,21 @@ def test_a_corrupt_image_is_noticed_and_named_and_the_last_results_stay(folder):
     assert (folder / "results" / "my-shapes" / "model.dissim").read_bytes() == before
 
 
+def test_a_second_run_does_nothing_and_one_more_run_measures_nothing_again(folder):
+    run(folder, "my {shapes}")
+    assert "Nothing to be done" in run(folder, "my {shapes}", "--verbose").stderr
+    more = QUICK.replace("runs: 2", "runs: 3")
+    planned = run(folder, "my {shapes}", "--dry-run", settings=more).stdout
+    assert "evaluate_runs" in planned
+    assert not re.search("rule (load_data|compute_distances|assess_model|train_model)", planned)
+
+
+def test_a_mistake_that_shows_only_once_the_data_is_read_is_named_on_the_first_run(folder):
+    done = run(folder, "my {shapes}", "--study", "new", "--representation", "gradiant", ok=False)
+    assert done.stderr.startswith("Error: unknown representation 'gradiant': choose from ")
+    assert done.stderr.count("\n") == 1
+
+
 def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
     rng = np.random.default_rng(0)
     labels = np.repeat(["007", "NA", "x"], 12)
@@ -124,6 +140,9 @@ def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):
     ("words", "message"),
     [
         (["run", "nowhere"], "nowhere"),
+        (["run", "--representaton", "rings"], "unrecognized arguments: --representaton"),
+        (["run", "--cores", "many"], "--cores"),
+        (["run", "--forceall", "notes"], "put it before Snakemake's options"),
         (["run", "--study", "nsit"], "there is no study 'nsit'"),
         (["predict", "notes.csv", ".", "-o", "notes.csv"], "would overwrite an input"),
         (["predict", "notes.csv", ".", "-o", "out.xlsx"], "ends in .csv"),

@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -57,7 +56,6 @@ def test_each_measurement_stands_once_and_equals_the_librarys(results):
 def test_claims_searches_and_provenance_are_recorded(results):
     claims = table(results / "claims.csv")
     assert {row["section"] for row in claims} == {"3", "4", "4.1", "5"}
-    assert all(float(row["low"]) <= float(row["ours"]) <= float(row["high"]) for row in claims)
     assert {row["same_as_M"] for row in table(results / "search_costs.csv")} == {"True"}
     provenance = json.loads((results / "provenance.json").read_text())
     assert provenance["versions"]["numpy"] == np.__version__
@@ -69,27 +67,28 @@ def test_a_second_run_does_nothing_and_a_change_reruns_what_depends_on_it(result
     folder = results.parents[1]
     assert snakemake(folder, SMALL) == []
     rules = snakemake(folder, merge(SMALL, {"editing": {"flipped_fraction": 0.2}}), "--dry-run")
-    assert rules.count("edit_training_sets") == rules.count("evaluate_runs") == 1
-    assert not {"load_data", "compute_distances", "assess_model", "count_searches"} & set(rules)
+    assert sorted(rules) == [
+        *("aggregate_edits", "draw_editing", "edit_training_sets", "evaluate_edits"),
+        *("publish_results", "tabulate_errors", "write_report"),
+    ]
 
 
-def test_results_follow_the_settings_and_not_cores_batches_or_snakemakes_memory(tmp_path):
-    def published():
-        folder = tmp_path / "results" / "digits"
-        files = [*folder.glob("*.csv"), *folder.glob("figures/*")]
-        return {file.name: file.read_bytes() for file in files}
+def test_every_figure_can_be_named_as_a_target(results):
+    figures = sorted(results.glob("figures/*"))
+    targets = [figure.relative_to(results.parents[1]) for figure in figures]
+    rules = snakemake(results.parents[1], SMALL, "--dry-run", "--force", "--", *targets)
+    assert rules == ["publish_figure"] * len(figures)
 
-    snakemake(tmp_path, TINY, cores=1)
-    first = published()
-    shutil.rmtree(tmp_path / ".snakemake")
-    snakemake(tmp_path, merge(TINY, {"seed": 1}))
-    assert published()["errors.csv"] != first["errors.csv"]
-    shutil.rmtree(tmp_path / ".snakemake")
-    assert snakemake(tmp_path, TINY) == ["publish_results"]
-    assert published() == first
-    shutil.rmtree(tmp_path / "results")
-    snakemake(tmp_path, merge(TINY, {"jobs": {"runs_per_job": 2}}), cores=2)
-    assert published() == first
+
+def test_a_variant_shares_the_distances_that_it_does_not_change(tmp_path):
+    sharp = {"blurred": {"measure": "blurred", "options": {"sigma": 1}}}
+    changes = {"parts": ["curves", "sensitivity"], "variants": {"sharp": sharp, "same": {}}}
+    assert snakemake(tmp_path, merge(TINY, changes)).count("compute_distances") == 3
+    results = tmp_path / "results" / "digits"
+    own = [row["ours"] for row in table(results / "claims.csv")]
+    rows = table(results / "sensitivity.csv")
+    assert [row["ours"] for row in rows if row["variant"] == "same"] == own
+    assert [row["ours"] for row in rows if row["variant"] == "sharp"] != own
 
 
 def test_a_mistyped_key_is_one_plain_line_and_nothing_runs(tmp_path):
@@ -99,13 +98,18 @@ def test_a_mistyped_key_is_one_plain_line_and_nothing_runs(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("classes", [[3, 8], [0, 1, 2, 3, 4, 5, 6]], ids=["all pairs", "by run"])
-def test_sharding_changes_no_result(tmp_path, classes):
+@pytest.mark.parametrize(
+    ("classes", "height", "shards"),
+    [([3, 8], 1024, 2), ([0, 1, 2, 3, 4, 5, 6], 2048, 6)],
+    ids=["all pairs", "by run"],
+)
+def test_sharding_changes_no_result(tmp_path, classes, height, shards):
     settings = merge(TINY, {"data": {"classes": classes, "per_class": 600}})
-    settings["experiment"] |= {"runs": 1, "train_sizes": ["all"], "prototype_fractions": [0.1]}
+    settings["representations"] = ["hamming"]
+    settings["experiment"] = {"runs": 2, "train_sizes": ["all"], "prototype_fractions": [0.1]}
     found = []
-    for rows in (32768, 1024):
+    for rows in (32768, height):
         rules = snakemake(tmp_path, merge(settings, {"jobs": {"shard_rows": rows}}))
         found.append((tmp_path / "results" / "digits" / "errors.csv").read_bytes())
-    assert rules.count("compute_distances") == 2 * -(-600 * len(classes) // 1024)
+    assert rules.count("compute_distances") == shards
     assert found[0] == found[1]

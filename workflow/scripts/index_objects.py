@@ -1,17 +1,18 @@
 """Number classes and groups, and sample the objects for the curves."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dissim.datasets.store import open_store
-from dissim.evaluation.design import cast_objects
-from dissim.study.running import run_script
+from dissim.evaluation.design import index_objects
+from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
-def main(job: Any, sizes: list[int], seed: int) -> None:
-    cast_objects(open_store(job.input.data[0]), sizes, seed).save(job.output[0])
+def main(job: Job) -> None:
+    data = open_store(job.input.data[0])
+    index_objects(data, job.params.sample, job.params.seed).save(job.output[0])
 
 
 run_script(main, snakemake)

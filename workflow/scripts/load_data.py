@@ -1,30 +1,28 @@
-"""Read the data into a store, and note the facts that the plan needs."""
+"""Read the data into a store, and mark the results folder as that data's."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from dissim.base.files import atomic, write_json
+from dissim.base.files import write_json
 from dissim.datasets import store
 from dissim.datasets.builtin import load_builtin
 from dissim.datasets.loading import load
 from dissim.datasets.sources import RESULTS_MARK
-from dissim.study.facts import facts_of
-from dissim.study.running import run_script
+from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
-def main(job: Any, options: dict[str, Any], source: list[str], **what: Any) -> None:
-    if source:
-        data = load(what["paths"], n_jobs=job.threads, **options)
+def main(job: Job) -> None:
+    settings, options = job.params.data, job.params.data["options"]
+    if job.params.paths:
+        data = load(job.params.paths, n_jobs=job.threads, **options)
     else:
-        data = load_builtin(what["builtin"], **options)
-    with atomic(job.output[0]) as folder:
-        store.save(data, folder, job.threads)
-        write_json(folder / "facts.json", asdict(facts_of(data)))
-        write_json(Path(job.output[0]).parents[2] / RESULTS_MARK, source)
+        picked = {"classes": settings["classes"], "per_class": settings["per_class"]}
+        data = load_builtin(settings["builtin"], seed=job.params.seed, **picked, **options)
+    store.save(data, job.output[0], job.threads)
+    write_json(Path(job.output[0]).parents[1] / RESULTS_MARK, job.params.source)
 
 
 run_script(main, snakemake)

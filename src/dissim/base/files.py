@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+# The names that `atomic` gives its scratch files.
+SCRATCH = ".????????.partial*"
 FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
 
 
@@ -23,9 +25,14 @@ def atomic(path: str | Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
+        remove(scratch)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_json(path: str | Path, content: Any, indent: int | None = None) -> None:
@@ -55,7 +62,7 @@ def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Iterable[A
 
 def write_records(path: str | Path, records: Sequence[dict[str, Any]]) -> None:
     """Write dicts that have the same keys as a table."""
-    write_csv(path, list(records[0]), (record.values() for record in records))
+    write_csv(path, list(records[0]) if records else [], map(dict.values, records))
 
 
 def _cell(value: Any) -> Any:

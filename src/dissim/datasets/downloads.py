@@ -6,10 +6,11 @@ import os
 import sys
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from dissim.base.errors import InputError
-from dissim.base.files import atomic
+from dissim.base.files import SCRATCH, atomic
 
 CHECKSUMS_FILE = Path(__file__).with_name("shipped") / "checksums.txt"
 FOLDERS = {"digits": None, "nist": "delft-nist", "mnist": "mnist", "sd19": "sd19"}
@@ -28,6 +29,8 @@ MIRRORS = {
 }
 # Seconds before each round of attempts over the mirrors.
 WAITS = (0, 1, 3)
+# A partial download that has not grown for this many seconds was left by a killed run.
+ABANDONED = 600
 
 
 def pinned(name: str, md5: str | None = None) -> dict[str, str]:
@@ -100,6 +103,10 @@ def _download(path: Path, checksum: str, mirrors: tuple[str, ...]) -> str | None
     import pooch
     import requests
 
+    with suppress(OSError):
+        for partial in path.parent.glob(SCRATCH):
+            if partial.stat().st_mtime < time.time() - ABANDONED:
+                partial.unlink()
     downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), chunk_size=1 << 16)
     for wait in WAITS:
         time.sleep(wait)

@@ -7,22 +7,22 @@ import numpy as np
 from dissim.classifiers.partition import partition
 from dissim.classifiers.training import train
 from dissim.datasets.dataset import Dataset
-from dissim.evaluation.design import Cast, draw_trials
+from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
 from dissim.evaluation.splits import generator
 from dissim.measures.representation import Representation
 
 Split = tuple[np.ndarray, np.ndarray]
 
 
-def fold_splits(cast: Cast, count: int, seed: int) -> list[Split]:
+def fold_splits(index: ObjectIndex, count: int, seed: int) -> list[Split]:
     """Cross-validation over all objects, with groups and duplicates kept together."""
-    parts = partition(cast.labels, cast.groups, [1] * count, generator(seed, "folds"))
+    parts = partition(index.labels, index.groups, [1] * count, generator(seed, "folds"))
     return [(np.flatnonzero(parts != k), np.flatnonzero(parts == k)) for k in np.unique(parts)]
 
 
-def run_splits(cast: Cast, count: int, protocol: dict[str, Any]) -> list[Split]:
+def run_splits(index: ObjectIndex, count: int, protocol: Protocol) -> list[Split]:
     """The largest training set and the test set of the learning curves' first runs."""
-    trials = [draw_trials(cast, protocol, run)[-1] for run in range(count)]
+    trials = [draw_trials(index, protocol, run)[-1] for run in range(count)]
     return [(trial.train, trial.test) for trial in trials]
 
 

@@ -14,7 +14,7 @@ from dissim.evaluation.splits import class_ranks, draw, generator, interleave, s
 
 
 @dataclass(frozen=True)
-class Cast:
+class ObjectIndex:
     """The objects of a study, in numbers.
 
     Attributes
@@ -42,12 +42,12 @@ class Cast:
             np.savez(scratch, **asdict(self))
 
     @classmethod
-    def load(cls, path: str | Path) -> "Cast":
+    def load(cls, path: str | Path) -> "ObjectIndex":
         with np.load(path) as arrays:
             return cls(**arrays)
 
 
-def cast_objects(data: Dataset, sizes: list[int], seed: int) -> Cast:
+def index_objects(data: Dataset, sizes: list[int], seed: int) -> ObjectIndex:
     """Number the classes and groups of `data`, and sample `sizes[c]` objects of class c."""
     assert data.labels is not None
     classes, labels = np.unique(data.labels, return_inverse=True)
@@ -64,7 +64,27 @@ def cast_objects(data: Dataset, sizes: list[int], seed: int) -> Cast:
     if data.kind == "matrices" and data.columns is not None:
         rows = {name: row for row, name in enumerate(data.names)}
         columns = np.array([rows.get(name, len(labels) + k) for k, name in enumerate(data.columns)])
-    return Cast(classes, labels, groups, sample, columns)
+    return ObjectIndex(classes, labels, groups, sample, columns)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """How the runs draw their objects.
+
+    `grid` lists the training sizes, each with its numbers of prototypes. All are per class, and a
+    smaller class gives what it has. With `all_pairs`, one matrix of distances serves every run;
+    without it, each run has the distances to its own prototypes only.
+    """
+
+    seed: int
+    test_fraction: float
+    grid: list[tuple[int, list[int]]]
+    all_pairs: bool = True
+
+    @property
+    def overlap(self) -> float:
+        """The ratio of test objects to the others, by which the runs' intervals are widened."""
+        return self.test_fraction / (1 - self.test_fraction)
 
 
 @dataclass(frozen=True)
@@ -92,43 +112,39 @@ def nest(prototypes: np.ndarray, labels: np.ndarray, counts: list[int]) -> dict[
     return {"prototypes": chosen, "counts": counts, "widths": widths}
 
 
-def draw_trials(cast: Cast, protocol: dict[str, Any], run: int) -> list[Trial]:
-    """The trials of a run: one split, and in its design set one training set of each size.
-
-    `protocol` holds `seed`, `test_fraction` and `grid`, a list of training sizes, each with its
-    numbers of prototypes. All are per class; a smaller class gives what it has.
-    """
-    seed, sample = protocol["seed"], cast.sample
+def draw_trials(index: ObjectIndex, protocol: Protocol, run: int) -> list[Trial]:
+    """The trials of a run: one split, and in its design set one training set of each size."""
+    seed, sample = protocol.seed, index.sample
     design, test = split_run(
-        cast.labels[sample],
-        cast.groups[sample],
+        index.labels[sample],
+        index.groups[sample],
         seed=seed,
         run=run,
-        test_fraction=protocol["test_fraction"],
+        test_fraction=protocol.test_fraction,
     )
     # Prototypes without a label are dealt out to the classes, only so as to be counted.
-    turns = np.concatenate([cast.labels, np.arange(len(cast.columns)) % len(cast.classes)])
+    turns = np.concatenate([index.labels, np.arange(len(index.columns)) % len(index.classes)])
     trials = []
-    for size, counts in protocol["grid"]:
+    for size, counts in protocol.grid:
         rng = generator(seed, "training", run, size)
-        train = draw(sample[design], cast.labels, size, rng)
-        eligible = np.append(train[np.isin(train, cast.columns)], rng.permutation(cast.outsiders))
+        train = draw(sample[design], index.labels, size, rng)
+        eligible = np.append(train[np.isin(train, index.columns)], rng.permutation(index.outsiders))
         if not len(eligible):
             raise InputError(
                 f"no prototype of the matrix is among the training objects of run {run}: "
                 "it needs more columns, or experiment.objects must be larger"
             )
         chosen = nest(eligible, turns, counts)
-        trials.append(Trial(run, size, np.sort(train), sample[test], cast.labels, **chosen))
+        trials.append(Trial(run, size, np.sort(train), sample[test], index.labels, **chosen))
     return trials
 
 
 def needed_distances(
-    cast: Cast, protocol: dict[str, Any] | None = None, run: int = 0
+    index: ObjectIndex, protocol: Protocol | None, run: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted rows and columns that one run reads or, without `protocol`, that any might."""
-    if protocol is None:
-        return cast.sample, np.append(np.intersect1d(cast.sample, cast.columns), cast.outsiders)
-    trials = draw_trials(cast, protocol, run)
+    """The sorted rows and columns of the matrix that `run` reads; all pairs without a protocol."""
+    if protocol is None or protocol.all_pairs:
+        return index.sample, np.append(np.intersect1d(index.sample, index.columns), index.outsiders)
+    trials = draw_trials(index, protocol, run)
     rows = np.concatenate([trials[0].test, *(trial.train for trial in trials)])
     return np.unique(rows), np.unique(np.concatenate([trial.prototypes for trial in trials]))

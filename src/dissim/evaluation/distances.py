@@ -7,7 +7,7 @@ import numpy as np
 from dissim.base.errors import InputError, naming
 from dissim.base.threads import blocks, thread_count
 from dissim.datasets.dataset import Dataset, take
-from dissim.evaluation.design import Cast
+from dissim.evaluation.design import ObjectIndex
 from dissim.measures.driver import ROW_BLOCK
 from dissim.measures.registry import get_measure
 from dissim.measures.representation import Representation
@@ -15,7 +15,7 @@ from dissim.measures.representation import Representation
 
 def distance_block(
     data: Dataset,
-    cast: Cast,
+    index: ObjectIndex,
     definition: dict[str, Any],
     rows: np.ndarray,
     columns: np.ndarray,
@@ -27,8 +27,8 @@ def distance_block(
     """
     if "matrix" in definition:
         matrix = np.atleast_3d(data.objects)[:, :, definition["matrix"]]
-        order = np.argsort(cast.columns)
-        return matrix[np.ix_(rows, order[np.searchsorted(cast.columns, columns, sorter=order)])]
+        order = np.argsort(index.columns)
+        return matrix[np.ix_(rows, order[np.searchsorted(index.columns, columns, sorter=order)])]
     representation = Representation.from_dict(definition)
     takes = get_measure(representation.measure).takes
     if takes not in (data.kind, "anything") and (takes, data.kind) != ("vectors", "images"):

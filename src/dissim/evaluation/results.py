@@ -83,6 +83,11 @@ def gather(measurements: Iterable[Any]) -> Curves:
     return curves
 
 
+def gather_files(paths: Iterable[str]) -> Curves:
+    """`gather` the measurements of several JSON files."""
+    return gather(measurement for path in paths for measurement in read_json(path))
+
+
 def save_curves(path: str | Path, curves: Curves) -> None:
     """Store curves for `load_curves`."""
     write_json(path, [(*key, vars(curve)) for key, curve in curves.items()])

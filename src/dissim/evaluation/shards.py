@@ -1,15 +1,20 @@
 """Distance matrices on disk, in shards of rows, read a block at a time."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
 from dissim.base.threads import blocks
-from dissim.evaluation.design import Cast, needed_distances
+from dissim.evaluation.design import ObjectIndex, Protocol, needed_distances
+
+
+def shard_count(objects: int, height: int) -> int:
+    """How many shards of `height` rows one matrix has. The next run's matrix numbers on."""
+    return math.ceil(objects / height)
 
 
 def write_shard(path: str | Path, distances: np.ndarray) -> None:
@@ -50,13 +55,10 @@ class ShardedMatrix:
 
 
 def open_matrices(
-    cast: Cast, paths: Sequence[str], *, names: Sequence[str], extent: dict[str, Any]
+    index: ObjectIndex, paths: Sequence[str], names: Sequence[str], protocol: Protocol, run: int
 ) -> dict[str, ShardedMatrix]:
-    """Open the matrices `names`, whose shards `paths` lists one matrix after another.
-
-    `extent` holds the arguments of `needed_distances` with which they were computed.
-    """
-    rows, columns = needed_distances(cast, **extent)
+    """Open the matrices `names` for `run`. `paths` lists their shards one matrix after another."""
+    rows, columns = needed_distances(index, protocol, run)
     parts = blocks(len(paths), len(paths) // len(names))
     return {
         name: ShardedMatrix(paths[part], rows, columns)

@@ -13,17 +13,16 @@ from dissim.reporting.exhibits import embedded
 
 
 def read_plates(folders: Iterable[str]) -> dict[str, list[dict[str, str]]]:
-    """The figures that `style.save_plates` wrote, by subject."""
+    """The figures that `style.save_plates` wrote, by the name of their folder."""
     plates = {}
     for folder in map(Path, folders):
-        listing = read_json(folder / "captions.json")
-        plates[listing["subject"]] = [
+        plates[folder.name] = [
             {
                 "name": name,
                 "caption": caption,
                 "png": embedded((folder / f"{name}.png").read_bytes()),
             }
-            for name, caption in listing["captions"].items()
+            for name, caption in read_json(folder / "captions.json").items()
         ]
     return plates
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dissim.datasets.dataset import Dataset
-from dissim.evaluation.design import Cast
+from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.results import Curves, spread
 from dissim.evaluation.statistics import proportion_interval
@@ -16,7 +16,7 @@ SHOWN = 24
 
 
 def data_section(
-    data: Dataset, cast: Cast, representations: dict[str, Any], source: dict[str, Any]
+    data: Dataset, index: ObjectIndex, representations: dict[str, Any], source: dict[str, Any]
 ) -> dict[str, Any]:
     """What was read, given the settings under `data` as `source`."""
     return {
@@ -24,10 +24,12 @@ def data_section(
         "count": len(data),
         "notes": data.notes,
         "stand_in": source["path"] is None and source["builtin"] in ("digits", "mnist"),
-        "classes": list(zip(cast.classes.tolist(), np.bincount(cast.labels).tolist(), strict=True)),
-        "groups": cast.groups.max() + 1,
-        "sampled": len(cast.sample),
-        "samples": samples(data, cast.labels, representations),
+        "classes": list(
+            zip(index.classes.tolist(), np.bincount(index.labels).tolist(), strict=True)
+        ),
+        "groups": index.groups.max() + 1,
+        "sampled": len(index.sample),
+        "samples": samples(data, index.labels, representations),
     }
 
 
@@ -36,10 +38,12 @@ def mean_correlations(correlations: list[dict[str, Any]]) -> list[tuple[Any, ...
     return [(c["pair"], np.mean(c["pearson"]), np.mean(c["spearman"])) for c in correlations]
 
 
-def model_section(data: Dataset, cast: Cast, splits: list[dict[str, Any]]) -> dict[str, Any]:
+def model_section(
+    data: Dataset, index: ObjectIndex, splits: list[dict[str, Any]]
+) -> dict[str, Any]:
     """The held-out errors of the default model, its confusions, and the labels that it doubts."""
-    predictions = Predictions.join(splits, cast.labels)
-    wrong, classes = predictions.wrong, cast.classes.tolist()
+    predictions = Predictions.join(splits, index.labels)
+    wrong, classes = predictions.wrong, index.classes.tolist()
     confusion = predictions.confusion(len(classes))
     mistakes = confusion * (1 - np.eye(len(classes), dtype=int))
     worst = np.argsort(-mistakes, axis=None, kind="stable")[: min(10, np.count_nonzero(mistakes))]

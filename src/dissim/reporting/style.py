@@ -76,10 +76,11 @@ def save(figure: Figure, stem: Path) -> None:
         figure.savefig(scratch, metadata={"CreationDate": None})
 
 
-def save_plates(plates: Iterable[Plate], folder: Path, subject: str) -> None:
-    """Write figures into `folder`, with a list of their captions."""
+def save_plates(plates: Iterable[Plate], folder: str | Path) -> None:
+    """Write figures as a new `folder`, with their captions in `captions.json`."""
     captions = {}
-    for name, caption, figure in plates:
-        save(figure, folder / name)
-        captions[name] = caption
-    write_json(folder / "captions.json", {"subject": subject, "captions": captions})
+    with atomic(folder) as scratch:
+        for name, caption, figure in plates:
+            save(figure, scratch / name)
+            captions[name] = caption
+        write_json(scratch / "captions.json", captions)

@@ -1,21 +1,14 @@
 """Which representations a study compares, and which sets of them it combines."""
 
-import json
-import re
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from dissim.base.errors import InputError
 from dissim.classifiers.embeddings import EMBEDDINGS
 from dissim.evaluation.paper import COMBINATIONS
-from dissim.images.preprocessing import STEPS
-from dissim.measures.registry import MEASURES
 from dissim.measures.representation import get_representation
-from dissim.study.digests import PACKAGE, module_files
-from dissim.study.facts import Facts
 from dissim.study.settings import Settings
+from dissim.study.summary import DatasetSummary
 
 SUITABLE = {
     "images": ["gradient", "blurred_fit", "modified_hausdorff", "frame"],
@@ -25,15 +18,15 @@ SUITABLE = {
 
 
 def choose_representations(
-    names: list[str] | str, definitions: Settings, facts: Facts
+    names: list[str] | str, definitions: Settings, summary: DatasetSummary
 ) -> dict[str, Settings]:
     """By name, the definition of each representation, or the `matrix` number of a given one."""
-    if facts.kind != "matrices":
-        chosen = SUITABLE[facts.kind] if names == "auto" else names
+    if summary.kind != "matrices":
+        chosen = SUITABLE[summary.kind] if names == "auto" else names
         return {name: get_representation(name, definitions).to_dict() for name in chosen}
-    chosen = facts.matrices if names == "auto" else list(names)
-    require_known("representations", chosen, facts.matrices)
-    return {name: {"matrix": facts.matrices.index(name)} for name in chosen}
+    chosen = summary.matrices if names == "auto" else list(names)
+    require_known("representations", chosen, summary.matrices)
+    return {name: {"matrix": summary.matrices.index(name)} for name in chosen}
 
 
 def require_known(key: str, names: Sequence[str], known: Sequence[str]) -> None:
@@ -54,32 +47,13 @@ def choose_combinations(combining: Settings, names: list[str]) -> list[list[str]
     return [list(each) for each in dict.fromkeys(tuple(sorted(each)) for each in sets) if each[1:]]
 
 
-def representation_code(definition: Settings) -> list[Path]:
-    """The modules that a representation loads by name, which no import statement shows."""
-    names = [STEPS[step["step"]] for step in definition.get("preprocess", ())]
-    if "measure" in definition:
-        names.append(MEASURES.get(definition["measure"]) or definition["measure"])
-    files: list[Path] = []
-    for name in names:
-        parts = name.partition(":")[0].split(".")
-        homes = [PACKAGE.parent] if parts[0] == "dissim" else [Path(), *map(Path, sys.path)]
-        files += next(filter(None, (module_files(home.joinpath(*parts)) for home in homes)), [])
-    return files
-
-
-def own_code(settings: Settings) -> list[Path]:
-    """The modules of every `module:function` that the settings name."""
-    names = re.findall(r'"([\w.]+:[\w.]+)"', json.dumps(settings, ensure_ascii=False))
-    return [file for name in names for file in representation_code({"measure": name})]
-
-
-def model_representations(settings: Settings, facts: Facts) -> Any:
+def model_representations(settings: Settings, summary: DatasetSummary) -> Any:
     """What the default model may choose from: `auto`, or a list of names and definitions."""
     names, definitions = settings["model"]["representations"], settings["definitions"]
     if names == "auto":
         return names
-    if facts.kind == "matrices":
-        require_known("model.representations", names, facts.matrices)
+    if summary.kind == "matrices":
+        require_known("model.representations", names, summary.matrices)
         return names
     return [
         name
@@ -87,3 +61,15 @@ def model_representations(settings: Settings, facts: Facts) -> Any:
         else get_representation(name, definitions).to_dict()
         for name in names
     ]
+
+
+def searched_representations(settings: Settings, summary: DatasetSummary) -> dict[str, Settings]:
+    """The representations on which Multiedit's searches are compared."""
+    if summary.kind == "matrices":
+        raise InputError(
+            "parts: search_costs computes distances itself, and cannot use matrices. Leave it out"
+        )
+    names, definitions = settings["search_costs"]["representations"], settings["definitions"]
+    if names == "auto":
+        names = list(choose_representations(settings["representations"], definitions, summary))[:1]
+    return choose_representations(names, definitions, summary)

@@ -1,8 +1,9 @@
-"""Short digests of settings and of code, which name the files made from them."""
+"""Digests of a rule's settings and of the code behind it, which tell when to run it again."""
 
 import hashlib
 import json
 import re
+import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
@@ -10,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-IMPORT = re.compile(r"^ *(?:from +([\w.]+) +)?import +(\([^)]*|.*)", re.MULTILINE)
-LIBRARIES = (
-    *("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "kmedoids"),
-    *("pillow", "matplotlib", "snakemake"),
-)
+LIBRARIES = "numpy", "scipy", "numba", "scikit-learn", "scikit-image", "kmedoids", "pillow"
+# These change only the figures, or the versions that the report records.
+REPORTING_LIBRARIES = "matplotlib", "snakemake"
+OWN_FUNCTION = re.compile(r'"([\w.]+):[\w.]+"')
 
 
 def digest(content: Any) -> str:
@@ -22,39 +22,55 @@ def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
+def settings_digest(params: dict[str, Any], environment: str, reporting: bool) -> str:
+    """A digest of `params`, of any `module:function` that they name, and of the library.
+
+    The code that draws figures and writes the report counts only with `reporting`, so that a
+    change to it repeats no experiment. `environment` is the path of the conda environment.
+    """
+    modules = sorted(set(OWN_FUNCTION.findall(json.dumps(params, ensure_ascii=False))))
+    return digest([params, *map(_own_code, modules), _library_code(environment, reporting)])
+
+
+def library_versions(names: Iterable[str]) -> dict[str, str]:
+    """The installed version of each library."""
+    return {name: version(name) for name in names}
+
+
 @cache
-def library_versions() -> dict[str, str]:
-    """The installed versions of the libraries that results depend on."""
-    return {name: version(name) for name in LIBRARIES}
-
-
-def code_digest(files: Iterable[Path]) -> str:
-    """A digest of `files` and of all they import from dissim or from the working folder."""
-    waiting, seen = list(files), set()
-    while waiting:
-        if (file := waiting.pop()) not in seen:
-            seen.add(file)
-            waiting += _read(file)[1]
-    return digest(sorted(_read(file)[0] for file in seen))
+def _library_code(environment: str, reporting: bool) -> str:
+    packages = [path.parent for path in sorted(PACKAGE.glob("*/__init__.py"))]
+    files = [
+        file
+        for package in packages
+        if reporting or package.name != "reporting"
+        for file in sorted(package.rglob("*"))
+        if file.suffix in (".py", ".html", ".css", ".npz", ".txt")
+    ]
+    libraries = LIBRARIES + REPORTING_LIBRARIES if reporting else LIBRARIES
+    return digest([_checksum([*files, Path(environment)]), library_versions(libraries)])
 
 
 @cache
-def _read(file: Path) -> tuple[str, list[Path]]:
-    """A file's checksum, and its imports. The user's own files are those with relative paths."""
-    content = file.read_bytes()
-    source = content.decode(errors="replace") if file.suffix == ".py" else ""
-    imported = []
-    for module, names in IMPORT.findall(source):
-        if not module.startswith("dissim.") and file.is_absolute():
-            continue
-        home = PACKAGE.parent if module.startswith("dissim.") else Path()
-        path = (file.parent if module.startswith(".") else home).joinpath(*module.split("."))
-        inside = re.findall(r"[\w.]+", names) if path.is_dir() else []
-        for each in path, *(path.joinpath(*name.split(".")) for name in inside):
-            imported += module_files(each)
-    return hashlib.sha256(content).hexdigest(), imported
+def _own_code(module: str) -> str:
+    """The checksum of a user's module, and of the modules in the working folder that it names."""
+    path = Path(*module.split("."))
+    candidates = f"{path}.py", path / "__init__.py"
+    files = [Path(home, each) for home in sys.path for each in candidates]
+    files = [file for file in files if file.is_file()]
+    beside = {entry.stem: entry for entry in sorted(Path().iterdir()) if _is_code(entry)}
+    words = {path.parts[0]}
+    while named := sorted(words & beside.keys()):
+        for entry in map(beside.pop, named):
+            for file in sorted(entry.rglob("*.py")) if entry.is_dir() else [entry]:
+                files.append(file)
+                words.update(re.findall(r"\w+", file.read_text(errors="replace")))
+    return _checksum(dict.fromkeys(file.resolve() for file in files))
 
 
-def module_files(path: Path) -> list[Path]:
-    """The file of the module or package at `path`, if there is one."""
-    return [file for file in (Path(f"{path}.py"), path / "__init__.py") if file.exists()]
+def _is_code(entry: Path) -> bool:
+    return entry.suffix == ".py" or (entry.stem.isidentifier() and any(entry.glob("*.py")))
+
+
+def _checksum(files: Iterable[Path]) -> str:
+    return digest(sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files))

@@ -1,11 +1,11 @@
-"""Giving each data set a results folder of its own."""
+"""Giving each data set a results folder of its own, and keeping out of everyone else's."""
 
 import os
 import re
 from pathlib import Path
 
 from dissim.base.errors import InputError
-from dissim.base.files import read_json
+from dissim.base.files import SCRATCH, read_json, remove
 from dissim.datasets.sources import RESULTS_MARK
 from dissim.study.digests import digest
 from dissim.study.settings import Settings
@@ -36,28 +36,59 @@ def data_megabytes(paths: list[str]) -> float:
     return size / 1e6
 
 
-def results_folder(settings: Settings, root: Path) -> str:
-    """`results/<study>`. An automatic name that other data has taken gets a suffix."""
+def study_name(settings: Settings, home: Path, root: Path) -> str:
+    """The name of the study's folder in `home`. An automatic name that is taken gets a suffix.
+
+    `root` is the folder that holds the Snakefile.
+    """
     source, name = data_source(settings), settings["study"]
-    if name == "auto" and not source:
-        name = settings["data"]["builtin"]
-    elif name == "auto":
-        stem = Path(source[0]).resolve().stem
-        name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("-_")[:60] or "data"
-        ready = {study.stem for study in (root / "workflow" / "studies").iterdir()}
+    if name == "auto":
+        reserved = {"reference"}
+        if source:
+            stem = Path(source[0]).resolve().stem
+            name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("-_")[:60] or "data"
+            reserved |= {study.stem for study in (root / "workflow" / "studies").iterdir()}
+        else:
+            name = settings["data"]["builtin"]
         distinct = f"{name}-{digest(source)[:6]}"
-        taken = name.lower() in {*ready, "reference"} or _owner(name) not in (None, source)
-        if taken or _owner(distinct) == source:
+        taken = name.lower() in reserved or _other_content(home / name, source)
+        if taken or (home / distinct / RESULTS_MARK).exists():
             name = distinct
-    if (owner := _owner(name)) not in (None, source):
+    if content := _other_content(home / name, source):
         raise InputError(
-            f"results/{name} holds the results of {', '.join(owner) or 'built-in digits'}: "
-            "give this study another name, or delete that folder"
+            f"{home / name} holds {content}: give this study another name, or move that folder"
         )
-    return f"results/{name}"
+    return name
 
 
-def _owner(name: str) -> list[str] | None:
-    """The `data_source` that a results folder is for, which loading the data noted there."""
-    path = Path("results", name, RESULTS_MARK)
-    return read_json(path) if path.exists() else None
+def _other_content(folder: Path, source: list[str]) -> str | None:
+    """What keeps the results of `source` out of `folder`, if anything does.
+
+    A study's first job makes an empty mark, and loading the data writes its source there.
+    """
+    mark = folder / RESULTS_MARK
+    if not mark.exists():
+        foreign = folder.is_file() or any(not path.is_dir() for path in folder.rglob("*"))
+        return "files that dissim did not make" if foreign else None
+    owner = read_json(mark) if mark.stat().st_size else source
+    return None if owner == source else f"the results of {', '.join(owner) or 'built-in digits'}"
+
+
+def occupy(folder: Path) -> None:
+    """Keep other runs out of `folder` until this process ends, and clear a killed run's scraps.
+
+    This takes the place of Snakemake's lock, which outlives a killed run.
+    """
+    import fcntl
+
+    lock = Path(".snakemake", "dissim", f"{folder.name}.lock")
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        fcntl.flock(os.open(lock, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"another run is at work in {folder}: wait for it, or stop it") from None
+    except OSError:
+        # This file system has no locks, so the scraps might be those of a run that is alive.
+        return
+    for scrap in list(folder.rglob(SCRATCH)):
+        remove(scrap)

@@ -1,12 +1,11 @@
 """Starting the workflow from any folder, and telling the user only what matters."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,25 +15,15 @@ from tqdm import tqdm
 from dissim.base.errors import InputError
 from dissim.base.files import write_json
 from dissim.study.digests import PACKAGE, digest
-from dissim.study.running import MISTAKE, RESULTS, RESUME, cache_variables
+from dissim.study.messages import FOLDER, PROGRESS, RESUME, find_mistake
+from dissim.study.running import cache_variables
 from dissim.study.settings import Settings, merge, read_settings
 
 # A wheel holds the workflow inside the package; a checkout has it at the top.
 ROOT = PACKAGE / "pipeline" if (PACKAGE / "pipeline").exists() else PACKAGE.parents[1]
-STEPS = re.compile(r"(\d+) of (\d+) steps")
-RULE = re.compile(r"(?:local)?(?:rule|checkpoint) (\w+):")
 SLURM_PLUGIN = "snakemake_executor_plugin_slurm"
-# What Snakemake writes when something outside the study stops it, and what that means.
-SIGNS = {
-    "No space left on device|Disk quota exceeded": f"the disk is full. Make room and {RESUME}",
-    "Directory cannot be locked": "another run is at work here. Wait for it or stop it; if there "
-    "is none, run once with --unlock",
-    "MissingRuleException": "Snakemake was asked for a file that no rule makes. If that is your "
-    "DATA, put it before Snakemake's options",
-    "Terminating processes on user request": f"interrupted. To go on, {RESUME}",
-    "Signals.SIGKILL|non-zero exit status 137|status is: 'OUT_OF_MEMORY'": "a job was killed, "
-    f"perhaps for want of memory. Use fewer --cores or a lower jobs.shard_rows, and {RESUME}",
-}
+# The exit code with which argparse, and so Snakemake, refuses a command line.
+BAD_OPTIONS = 2
 
 
 def requested_settings(
@@ -67,30 +56,60 @@ def requested_settings(
     return settings
 
 
-def launch(settings: Settings, options: Sequence[str], profile: str | None, verbose: bool) -> int:
-    """Run Snakemake, and return its exit code."""
+def launch(
+    settings: Settings, options: Sequence[str], cores: str, profile: str | None, verbose: bool
+) -> int:
+    """Run Snakemake with the user's further `options`, and return its exit code."""
+    if sys.platform == "win32":
+        raise InputError(
+            "dissim run does not work on Windows itself: install dissim in WSL, the Windows "
+            "Subsystem for Linux, and run it there"
+        )
     # Jobs on a cluster read this file too, so it lies in the working folder and stays there.
     configfile = Path(".snakemake", "dissim", f"{digest(settings)}.json").resolve()
     write_json(configfile, settings)
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
-    command += _profile(profile)
-    command += ["--configfile", str(configfile), *options]
+    command += ["--logger", "dissim", *_profile(profile), "--configfile", str(configfile)]
+    command += [] if profile and cores == "all" else ["--cores", cores]
     environment = os.environ | cache_variables()
+    if profile:
+        # The cores of a Slurm job that submits the study say nothing of those of its jobs.
+        environment.pop("SLURM_CPUS_PER_TASK", None)
+    code, lines, last_rule = _run([*command, *options], environment, verbose)
+
+    if code and (cause := find_mistake(lines)):
+        raise InputError(cause)
+    if code == BAD_OPTIONS:
+        raise InputError(f"{lines[-1].partition('error: ')[2].strip()}. See dissim run --help")
+    if not code and (last_rule == "all" or not options):
+        _point_to_results(lines)
+    elif not verbose and (code or not last_rule):
+        sys.stderr.writelines(lines[-60:])
+    return code
+
+
+def _run(
+    command: list[str], environment: dict[str, str], verbose: bool
+) -> tuple[int, list[str], str | None]:
+    """Snakemake's exit code, the lines that it wrote, and the last rule that it started."""
+    interrupted = False
+
+    def interrupt(number: int, _: object) -> None:
+        # Snakemake gets the terminal's Ctrl-C too, and needs time to stop or cancel its jobs.
+        nonlocal interrupted
+        interrupted = True
+        if number == signal.SIGTERM:
+            process.send_signal(signal.SIGINT)
+
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
     ) as process:
-        # Snakemake gets the terminal's Ctrl-C too, and needs time to stop or cancel its jobs.
-        signal.signal(signal.SIGINT, lambda *_: None)
-        signal.signal(signal.SIGTERM, lambda *_: process.send_signal(signal.SIGINT))
-        lines = _follow(process.stderr, verbose)
-    if process.returncode and (cause := _cause(lines)):
-        raise InputError(cause)
-    finished = any(STEPS.match(line) or line.startswith("Nothing to be done") for line in lines)
-    if not verbose and (process.returncode or not finished):
-        sys.stderr.writelines(lines[-60:])
-    elif finished and not process.returncode:
-        _point_to_results(lines)
-    return process.returncode
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, interrupt)
+        lines, last_rule = _follow(process.stderr or (), verbose)
+    if interrupted and process.returncode:
+        raise InputError(f"interrupted. To go on, {RESUME}")
+    return process.returncode, lines, last_rule
 
 
 def _profile(profile: str | None) -> list[str]:
@@ -106,33 +125,26 @@ def _profile(profile: str | None) -> list[str]:
     return ["--profile", str(shipped) if shipped.is_dir() else profile]
 
 
-def _cause(lines: list[str]) -> str | None:
-    """Why the run failed, if one line can say it."""
-    for line in reversed(lines):
-        if MISTAKE in line:
-            return line.partition(MISTAKE)[2].strip()
-    log = "".join(lines)
-    return next((cause for sign, cause in SIGNS.items() if re.search(sign, log)), None)
-
-
-def _follow(stream: Any, verbose: bool) -> list[str]:
-    lines = []
+def _follow(stream: Iterable[str], verbose: bool) -> tuple[list[str], str | None]:
+    lines, rule = [], None
     form = "{desc} {bar:25} {n}/{total} jobs, {elapsed}"
     with tqdm(total=1, bar_format=form, leave=False, disable=verbose or None) as bar:
-        for line in stream:
-            lines.append(line)
-            if verbose:
-                sys.stderr.write(line)
-            elif steps := STEPS.match(line):
-                bar.n, bar.total = map(int, steps.groups())
-                bar.refresh()
-            elif rule := RULE.match(line):
-                bar.set_description_str(f"{rule[1].replace('_', ' '):20}")
-    return lines
+        for whole in stream:
+            # A line of progress can land in the middle of another.
+            line, _, progress = whole.partition(PROGRESS)
+            if progress:
+                done, total, rule = progress.split()
+                bar.n, bar.total = int(done), int(total)
+                bar.set_description_str(f"{rule.replace('_', ' '):20}")
+            if line:
+                lines.append(line)
+                if verbose:
+                    sys.stderr.write(line)
+    return lines, rule
 
 
 def _point_to_results(lines: list[str]) -> None:
-    for folder, version in set(re.findall(f"^{RESULTS}(.+) as (\\w+)$", "".join(lines), re.M)):
-        for what, name in ("Model", "model.dissim"), ("Report", "report.html"):
-            if Path(folder, name).exists() and Path(folder, f".published-{version}").exists():
-                print(f"{what}: {os.path.relpath(Path(folder, name))}")
+    folder = next(line.partition(FOLDER)[2].rstrip("\n") for line in lines if FOLDER in line)
+    for what, name in ("Model", "model.dissim"), ("Report", "report.html"):
+        if Path(folder, name).exists():
+            print(f"{what}: {os.path.relpath(Path(folder, name))}")

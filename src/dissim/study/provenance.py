@@ -4,7 +4,7 @@ import platform
 from typing import Any
 
 from dissim import __version__
-from dissim.study.digests import library_versions
+from dissim.study.digests import LIBRARIES, REPORTING_LIBRARIES, library_versions
 
 
 def provenance(
@@ -13,7 +13,7 @@ def provenance(
     """The content of `provenance.json`. It holds no date or host, so that reruns match."""
     versions = {"dissim": __version__, "python": platform.python_version()}
     return {
-        "versions": versions | library_versions(),
+        "versions": versions | library_versions(LIBRARIES + REPORTING_LIBRARIES),
         "seed": settings["seed"],
         "config": settings,
         "representations": representations,

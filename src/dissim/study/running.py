@@ -7,43 +7,52 @@ import traceback
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from dissim.base.errors import InputError
-from dissim.study.recovery import seal
+from dissim.study.messages import RESUME, mistake
 
-# These start the messages that are meant for the user, so that the command line can pick them out.
-MISTAKE = "dissim: error: "
-RESULTS = "dissim: results go to "
-RESUME = "run again: finished work is kept."
 # NumPy reports a short write with no number.
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None)
 
 
-def run_script(main: Callable[..., None], job: Any) -> None:
-    """Call `main(job, **settings)` with its output in the job's log, and seal what it made.
+class Job(Protocol):
+    """The object `snakemake` that a script is given. Its rule names the parts of each field."""
 
-    A mistake of the user's, or a full disk, ends the log and the job with one plain line.
+    input: Any
+    output: Any
+    params: Any
+    wildcards: Any
+    log: Any
+    threads: int
+
+
+def run_script(main: Callable[[Job], None], job: Job) -> None:
+    """Call `main(job)`, with all that it prints in the job's log.
+
+    A mistake of the user's ends the log and the job with one plain line. So does a failure of the
+    system, such as a full disk, but that is not logged as a mistake, so that it may be retried.
     """
     try:
         with Path(job.log[0]).open("w") as log, redirect_stdout(log), redirect_stderr(log):
             try:
-                main(job, **job.params.settings)
-                if job.wildcards:
-                    seal(Path(job.output[0]))
-            except (InputError, OSError) as error:
-                print(_explain(error, job))
+                main(job)
+            except InputError as error:
+                print(mistake(error))
                 raise
             except Exception:
                 traceback.print_exc()
                 raise
-    except (InputError, OSError) as error:
-        sys.exit(_explain(error, job))
+    except InputError as error:
+        sys.exit(mistake(error))
+    except OSError as error:
+        sys.exit(mistake(_explain(error, job.output[0])))
 
 
-def mistake(cause: object) -> str:
-    """The line that reports `cause` to the user."""
-    return MISTAKE + " ".join(str(cause).split("\n"))
+def _explain(error: OSError, output: str) -> str:
+    if error.errno in DISK_FULL:
+        return f"cannot write {output} ({error}). Make room on the disk and {RESUME}"
+    return f"{error}. Mend that and {RESUME}"
 
 
 def cache_variables() -> dict[str, str]:
@@ -55,13 +64,3 @@ def cache_variables() -> dict[str, str]:
     here = Path(".snakemake", "dissim", "cache").absolute()
     plots = os.environ.get("MPLCONFIGDIR") or str(here / "matplotlib")
     return {"XDG_CACHE_HOME": str(here), "MPLCONFIGDIR": plots}
-
-
-def _explain(error: Exception, job: Any) -> str:
-    if not isinstance(error, OSError):
-        return mistake(error)
-    if error.errno in DISK_FULL:
-        return mistake(
-            f"cannot write {job.output[0]} ({error}). Make room on the disk and {RESUME}"
-        )
-    return mistake(f"{error}. Mend that and {RESUME}")

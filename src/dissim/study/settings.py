@@ -48,12 +48,26 @@ def complete_settings(changes: Settings, root: Path) -> Settings:
     """All settings of a study, given the user's and the folder that holds the Snakefile."""
     defaults = read_settings(root / "config.yaml")
     settings = _validated(merge(defaults, changes), root)
-    if settings["data"]["path"] is None:
-        return settings
-    for key in sorted(changes.get("data", {}).keys() & {"builtin", "classes", "per_class"}):
-        raise InputError(f"data.{key} is for the built-in digits, and cannot go with data.path")
-    own = merge(defaults, read_settings(root / "workflow" / "studies" / "own.yaml"))
-    return _validated(merge(own, changes), root)
+    if settings["data"]["path"] is not None:
+        if keys := changes["data"].keys() & {"builtin", "classes", "per_class"}:
+            raise InputError(
+                f"data.{min(keys)} is for the built-in digits, and cannot go with data.path"
+            )
+        own = merge(defaults, read_settings(root / "workflow" / "studies" / "own.yaml"))
+        settings = _validated(merge(own, changes), root)
+    _check_parts(settings)
+    return settings
+
+
+def _check_parts(settings: Settings) -> None:
+    parts, accuracy = settings["parts"], settings["accuracy"]
+    for part in "diagnostics", "editing", "sensitivity":
+        if part in parts and "curves" not in parts:
+            raise InputError(f"parts: {part} needs curves too")
+    if "model" in parts and "curves" not in parts and settings["model"]["assess_on"] == "runs":
+        raise InputError("model.assess_on: runs needs the part curves; set it to folds")
+    if "accuracy" in parts and not accuracy["tasks"] and not accuracy["letters"]:
+        raise InputError("accuracy.tasks is empty, and accuracy.letters is not set: give either")
 
 
 def _validated(settings: Settings, root: Path) -> Settings:

@@ -5,8 +5,22 @@ executor: slurm
 jobs: 200
 cores: 16
 local-cores: 2
-# The second attempt gets twice the memory and time, and the third three times.
+# The second attempt gets twice the memory and time, and the third three times. A mistake in the
+# data or the settings is not tried again.
 retries: 2
+# The short jobs at the end share one allocation, and so wait in the queue only once.
+groups:
+  - correlate_distances=finish
+  - diagnose_distances=finish
+  - aggregate_edits=finish
+  - aggregate_results=finish
+  - tabulate_errors=finish
+  - draw_curves=finish
+  - draw_diagnostics=finish
+  - draw_editing=finish
+  - draw_model=finish
+  - draw_searches=finish
+  - write_report=finish
 # Seconds that a shared file system may take to show another node's files.
 latency-wait: 60
 # squeue needs no accounting database. The plugin turns to sacct where squeue forgets too soon.

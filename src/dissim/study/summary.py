@@ -1,0 +1,57 @@
+"""The little that the workflow's graph needs to know about a data set."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from dissim.base.errors import InputError
+from dissim.base.files import read_json, write_json
+from dissim.datasets.dataset import Dataset
+from dissim.study.settings import Settings
+
+# The built-in data sets that have this many objects in each class.
+PER_CLASS = {"digits": 1000, "nist": 1000}
+
+
+@dataclass(frozen=True)
+class DatasetSummary:
+    """`counts` holds the objects of each class, in the order of their names.
+
+    For matrices, `matrices` names them and `square` says whether every object is also a
+    prototype. `megabytes` is the size of matrices or vectors.
+    """
+
+    kind: str
+    counts: list[int]
+    matrices: list[str]
+    megabytes: float = 0
+    square: bool = True
+
+    def save(self, path: str | Path) -> None:
+        write_json(path, asdict(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        return cls(**read_json(path))
+
+
+def summarise(data: Dataset) -> DatasetSummary:
+    """The summary of data that has been read."""
+    assert data.labels is not None
+    counts = [count for _, count in sorted(Counter(data.labels.tolist()).items())]
+    megabytes = 8e-6 * data.objects.size if data.kind in ("matrices", "vectors") else 0
+    columns = data.columns if data.kind == "matrices" else None
+    square = columns is None or set(data.names) <= set(columns)
+    return DatasetSummary(data.kind, counts, list(data.matrices), megabytes, square)
+
+
+def expected_summary(data: Settings) -> DatasetSummary | None:
+    """The summary that the settings under `data` imply, if they do, before anything is read."""
+    name, per_class = data["builtin"], data["per_class"]
+    if data["path"] is not None or per_class is None:
+        return None
+    if per_class > PER_CLASS.get(name, per_class):
+        raise InputError(f"data.per_class: {name} has only {PER_CLASS[name]} objects a class")
+    count = per_class * data["options"].get("copies", 1)
+    return DatasetSummary("images", [count] * len(data["classes"]), [])

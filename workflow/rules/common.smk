@@ -1,0 +1,149 @@
+# The helpers that the rules share. They use what settings.smk defines.
+import os
+import re
+import time
+from functools import cache
+from pathlib import Path
+
+from dissim.datasets.fingerprint import fingerprint
+from dissim.study import costs
+from dissim.study.costs import Cost
+from dissim.study.design import Design, runs_in
+from dissim.study.digests import settings_digest
+from dissim.study.folders import (
+    RESULTS_MARK,
+    data_megabytes,
+    data_paths,
+    data_source,
+    occupy,
+    study_name,
+)
+from dissim.study.messages import announce_folder, exiting, refusing, repeat_mistakes
+from dissim.study.publishing import figure_captions
+from dissim.study.running import cache_variables
+from dissim.study.settings import complete_settings
+from dissim.study.summary import DatasetSummary, expected_summary
+
+ROOT = Path(str(workflow.current_basedir)).parents[1]
+ENVIRONMENT = str(ROOT / "envs" / "dissim.yaml")
+STARTED = time.time()
+DRAWING = Cost(megabytes=600, seconds=60)
+os.environ.update(cache_variables())
+
+
+@cache
+def design():
+    """The representations, sizes, shards and batches that the settings mean for this data.
+
+    Unless the settings say how large the data is, a rule that calls this waits until it is read.
+    """
+    summary = EXPECTED or DatasetSummary.load(checkpoints.summarise_data.get().output[0])
+    with refusing():
+        found = Design(config, summary)
+        costs.check_memory(found)
+    return found
+
+
+# Snakemake makes a missing input only on request, so the default target asks for all of these.
+ALL_SETTINGS = []
+
+
+def settings_of(rule, per_representation=False):
+    """An input that changes whenever the params of `rule` or the code behind it do."""
+
+    def own(wildcards):
+        params = getattr(rules, rule).params.items()
+        values = {key: each(wildcards) if callable(each) else each for key, each in params}
+        stage = f"{rule}.{wildcards['representation']}" if per_representation else rule
+        reporting = rule.startswith("draw_") or rule == "write_report"
+        return f"{WORK}/settings/{stage}/{settings_digest(values, ENVIRONMENT, reporting)}"
+
+    def of_each_representation(wildcards):
+        return [own({"representation": folder}) for folder in design().curves.definitions]
+
+    ALL_SETTINGS.append(of_each_representation if per_representation else own)
+    return own
+
+
+def estimate(cost):
+    """A rule's cost is a `Cost`, or a function from the design to one."""
+    return cost(design()) if callable(cost) else cost
+
+
+def threads_for(cost):
+    return lambda wildcards: estimate(cost).threads(config["jobs"]["threads"], workflow.cores)
+
+
+def resources_for(cost):
+    """The memory and time of a rule, which grow with each attempt."""
+
+    def memory(wildcards, attempt):
+        # More memory and time cannot mend a mistake in the data or the settings.
+        if attempt > 1:
+            repeat_mistakes(HOME / STUDY / "logs", since=STARTED)
+        return attempt * estimate(cost).memory
+
+    def minutes(wildcards, attempt):
+        return attempt * estimate(cost).minutes
+
+    return {"mem_mb": memory, "runtime": minutes}
+
+
+def curves():
+    return design().curves
+
+
+def protocol(wildcards):
+    return vars(curves().protocol)
+
+
+def representation_names(wildcards):
+    return curves().names
+
+
+def shards(wildcards):
+    """The shards that a job reads: those of its representation or of all, for its batch."""
+    if "representation" in wildcards.keys():
+        folders = [wildcards.representation]
+    else:
+        folders = curves().folders(wildcards.get("variant"))
+    first_run = runs_in(wildcards.get("batch", "0-0"))[0]
+    return expand(
+        rules.compute_distances.output, representation=folders, shard=curves().shards(first_run)
+    )
+
+
+def editing():
+    return design().editing
+
+
+def editing_protocol(wildcards):
+    return vars(editing().protocol)
+
+
+def each_edit(files):
+    """An input of `files` for every edited representation and batch."""
+    return lambda wildcards: expand(
+        files, representation=list(editing().names), batch=editing().batches
+    )
+
+
+def each_batch(files):
+    """An input of `files` for every batch of runs."""
+    return lambda wildcards: expand(files, batch=curves().batches(), **wildcards)
+
+
+def combinations(wildcards):
+    return curves().combinations
+
+
+def model_representations(wildcards):
+    return design().model_representations
+
+
+def once_designed(files):
+    """An input that keeps all other jobs out of the graph until the data has been read.
+
+    Snakemake replaces the jobs that follow a checkpoint, but not in their groups on a cluster.
+    """
+    return lambda wildcards: design() and list(files)

@@ -1,0 +1,71 @@
+MODEL = config["model"]
+ON_RUNS = MODEL["assess_on"] == "runs"
+
+
+rule assess_model:
+    """Test the default model on objects that it was neither chosen nor trained on."""
+    input:
+        data=rules.load_data.output,
+        index=rules.index_objects.output,
+        settings=settings_of("assess_model"),
+    output:
+        splits=f"{WORK}/model/splits.json",
+        held_out=f"{WORK}/tables/held_out.csv",
+        doubtful_labels=f"{WORK}/tables/doubtful_labels.csv",
+        confusion=f"{WORK}/tables/confusion.csv",
+    log:
+        f"{LOGS}/assess_model.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_for(costs.assessment)
+    resources:
+        **resources_for(costs.assessment),
+    params:
+        representations=model_representations,
+        seed=config["seed"],
+        splits=min(MODEL["count"], config["experiment"]["runs"]) if ON_RUNS else MODEL["count"],
+        protocol=protocol if ON_RUNS else None,
+    script:
+        "../scripts/assess_model.py"
+
+
+rule train_model:
+    """Choose and train the default model on all the data."""
+    input:
+        data=rules.load_data.output,
+        # Indexing refuses data that cannot be tested, which spares the training.
+        index=rules.index_objects.output,
+        settings=settings_of("train_model"),
+    output:
+        model=f"{WORK}/model/model.dissim",
+        summary=f"{WORK}/model/summary.json",
+    log:
+        f"{LOGS}/train_model.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_for(costs.model)
+    resources:
+        **resources_for(costs.model),
+    params:
+        representations=model_representations,
+        seed=config["seed"],
+    script:
+        "../scripts/train_model.py"
+
+
+rule draw_model:
+    """Draw how far the model's confidences can be trusted."""
+    input:
+        index=rules.index_objects.output,
+        splits=rules.assess_model.output.splits,
+        settings=settings_of("draw_model"),
+    output:
+        directory(f"{WORK}/figures/model"),
+    log:
+        f"{LOGS}/draw_model.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_for(DRAWING),
+    script:
+        "../scripts/draw_model.py"

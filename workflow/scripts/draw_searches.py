@@ -1,0 +1,18 @@
+"""Draw the costs of Multiedit's searches."""
+
+from typing import TYPE_CHECKING
+
+from dissim.base.files import read_json
+from dissim.reporting.search_figures import search_plates
+from dissim.reporting.style import save_plates
+from dissim.study.running import Job, run_script
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(job: Job) -> None:
+    save_plates(search_plates(read_json(job.input.rows)), job.output[0])
+
+
+run_script(main, snakemake)
