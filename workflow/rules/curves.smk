@@ -1,3 +1,4 @@
+PAPER_FIGURES = Cost(megabytes=1500, seconds=60)
 TABULATING = Cost(megabytes=400 + 10 * config["experiment"]["runs"], seconds=60)
 
 
@@ -11,6 +12,8 @@ rule evaluate_runs:
         f"{WORK}/runs/{{batch}}.json",
     log:
         f"{LOGS}/evaluate_runs/{{batch}}.log",
+    # These are the longest jobs, so they start first and the short ones fill the gaps.
+    priority: 1
     conda:
         ENVIRONMENT
     threads: threads_for(costs.runs)
@@ -85,7 +88,8 @@ rule draw_curves:
         f"{LOGS}/draw_curves.log",
     conda:
         ENVIRONMENT
+    threads: threads_for(PAPER_FIGURES)
     resources:
-        **resources_for(DRAWING),
+        **resources_for(PAPER_FIGURES),
     script:
         "../scripts/draw_curves.py"

@@ -20,7 +20,9 @@ def main(job: Job) -> None:
         others = paper_plates(curves, read_json(job.input.correlations[0]))
     else:
         others = general_plates(curves, answers)
-    save_plates(chain([headline_plate(curves, answers)], others), job.output[0])
+    # Starting processes pays only for the paper's many figures.
+    processes = job.threads if answers["paper"] else 1
+    save_plates(chain([headline_plate(curves, answers)], others), job.output[0], processes)
 
 
 run_script(main, snakemake)

@@ -1,11 +1,12 @@
 """The one look of every figure: Okabe and Ito's colours, each with a marker of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
+from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 
 from dissim.base.files import atomic, write_json
@@ -76,11 +77,18 @@ def save(figure: Figure, stem: Path) -> None:
         figure.savefig(scratch, metadata={"CreationDate": None})
 
 
-def save_plates(plates: Iterable[Plate], folder: str | Path) -> None:
-    """Write figures as a new `folder`, with their captions in `captions.json`."""
+def save_plates(plates: Iterable[Plate], folder: str | Path, n_jobs: int = 1) -> None:
+    """Write figures as a new `folder`, with their captions in `captions.json`.
+
+    Matplotlib draws on one thread, so `n_jobs` counts processes.
+    """
     captions = {}
-    with atomic(folder) as scratch:
+
+    def tasks(scratch: Path) -> Iterator[Any]:
         for name, caption, figure in plates:
-            save(figure, scratch / name)
             captions[name] = caption
+            yield delayed(save)(figure, scratch / name)
+
+    with atomic(folder) as scratch:
+        Parallel(n_jobs)(tasks(scratch))
         write_json(scratch / "captions.json", captions)
