@@ -23,9 +23,9 @@ data:
   options: {}
 
 # Presets (docs/measures.md), names from `definitions`, a measure of your own as module:function,
-# or the names of given matrices. `auto` takes those that suit the kind of data.
+# or the names of given matrices. `auto` takes the defaults of the kind of data.
 representations: [blurred, modified_hausdorff, hamming, hausdorff]
-# Representations of your own: `name: {measure: ..., preprocess: [...], options: {...}}`.
+# Representations of your own: `name: {measure: ..., preprocess: [...]}`. See docs/measures.md.
 definitions: {}
 
 # The learning curves. Sizes are per class.
@@ -98,7 +98,7 @@ model:
   count: 5
   # Whether to train it on all the data and leave it as model.dissim.
   save: false
-  # What it may choose from: representations, or its own views (docs/model.md). `auto` is all views.
+  # What it may choose from, named as in `representations`. `auto` is the kind's defaults.
   representations: auto
 
 # For the part `sensitivity`: `variant: {representation: definition, ...}`.

@@ -34,8 +34,9 @@ def alone(what: str, work: Callable[[], Any]) -> Callable[[Any, Any], str]:
 
 
 def decoding(folder: Path, cores: int, rest: str) -> Callable[[Any, Any], str]:
+    from dissim.io.png import decode_pngs, parse_png
+
     from dissim.base.threads import blocks, thread_map
-    from dissim.datasets.png import decode_pngs, parse_png
 
     pngs: Any = [parse_png(file.read_bytes()) for file in sorted(folder.glob("*/*"))]
     parts = [pngs[block] for block in blocks(len(pngs), 64 if cores > 1 else 512)]

@@ -156,7 +156,7 @@ def predicting(count: int) -> Case:
     for path, image in zip(paths, [*images[:2000], *new[:count]], strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(image).save(path)
-    train = "from dissim import load; from dissim.classifiers.training import train; "
+    train = "from dissim import load; from dissim.model.training import train; "
     command(sys.executable, "-c", train + "train(load('train')).save('m.dissim')", folder=folder)
     command(sys.executable, "-c", TRAIN_SVC, "train", "svc.pickle", folder=folder)
 

@@ -11,9 +11,11 @@ dependencies:
   - joblib>=1.4
   - jsonschema>=4.20
   - kmedoids=0.5.4
+  - lazy-loader>=0.4
   - matplotlib-base=3.11.2
   - numba=0.68.0
   - numpy=2.5.4
+  - pandas=3.0.6
   - pillow=12.3.0
   - platformdirs>=4.0
   - pooch>=1.8

@@ -9,16 +9,11 @@ import click
 
 from dissim import __version__
 from dissim.base.errors import InputError
-from dissim.datasets.options import CHOICES
 
 PREDICTIONS = "object", "label", "confidence"
 READING = [
-    click.option(
-        "--kind",
-        type=click.Choice(["images", "vectors", "strings", "matrices"]),
-        help="What the data is, where the files do not say.",
-    ),
-    click.option("--ink", type=click.Choice(CHOICES["ink"]), help="What is drawn."),
+    click.option("--kind", metavar="NAME", help="Such as matrices, if the files do not say."),
+    click.option("--ink", metavar="TONE", help="What is drawn, such as dark or light."),
     click.option("--max-side", type=int, help="Reduce larger images to this many pixels."),
     click.option("--name-column", metavar="NAME", help="The column of the objects' names."),
     click.option("--object-column", metavar="NAME", help="The column of image files or strings."),
@@ -149,8 +144,8 @@ def predict(
     a model trained on matrices, it holds the distances to the model's prototypes.
     """
     from dissim.base.files import write_csv
-    from dissim.classifiers.model_file import load_model
-    from dissim.datasets.loading import load
+    from dissim.io.loading import load
+    from dissim.model.model_file import load_model
 
     _check_output(Path(output), data)
     trained = load_model(model, measure=measure)

@@ -10,7 +10,7 @@ from typing import Any
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from dissim.study.messages import PROGRESS, RESUME, logged_mistake, mistake, say
+from dissim.study.messages import PROGRESS, RESUME, format_error, logged_mistake, say
 
 KILLED = (
     "a job was killed, perhaps for want of memory or time. Use fewer --cores or a lower "
@@ -45,7 +45,7 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_FINISHED:
             self.failures.pop(fields["job_id"], None)
         elif event == LogEvent.ERROR and fields.get("exception") in CAUSES:
-            say(mistake(CAUSES[fields["exception"]]))
+            say(format_error(CAUSES[fields["exception"]]))
 
     def report_progress(self) -> None:
         if self.rule:
@@ -55,9 +55,9 @@ class LogHandler(LogHandlerBase):
         """Say why jobs failed. In a failed group, those that never started look killed."""
         causes = set(self.failures.values())
         if named := causes - {KILLED, None}:
-            say(mistake(min(map(str, named))))
+            say(format_error(min(map(str, named))))
         elif causes == {KILLED}:
-            say(mistake(KILLED))
+            say(format_error(KILLED))
         self.failures.clear()
         super().close()
 

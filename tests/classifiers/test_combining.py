@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dissim.base.sampling import partition
 from dissim.classifiers.combiners import combine, normalise
 from dissim.classifiers.fusion import extend, fuse, scale_factors
 from dissim.classifiers.nearest import class_distances, nearest_log_posteriors
-from dissim.classifiers.partition import merge_groups, partition
+from dissim.datasets.groups import linked_groups
 
 PLAIN = {"mean": np.mean, "product": np.prod, "max": np.max, "min": np.min, "median": np.median}
 
@@ -81,7 +82,7 @@ def test_linked_objects_stay_in_one_part(seed):
         rng.integers(3, size=200),
         *rng.integers([[90], [2000]], size=(2, 200)),
     )
-    parts = partition(labels, merge_groups(copies, writers), [1, 1], rng)
+    parts = partition(labels, linked_groups(copies, writers), [1, 1], rng)
     for grouping in (writers, copies):
         assert not set(grouping[parts == 0]) & set(grouping[parts == 1])
     assert 70 < parts.sum() < 130

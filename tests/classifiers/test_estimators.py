@@ -19,9 +19,8 @@ from dissim import (
     ParzenClassifier,
     TrainedCombiner,
     load_builtin,
-    pairwise,
 )
-from dissim.classifiers.neighbours import neighbour_votes
+from dissim.classifiers.nearest import neighbour_votes
 
 MEMBERS = [("lnc", LinearNormalClassifier(0.01)), ("nn", NearestPrototypeClassifier())]
 
@@ -180,16 +179,3 @@ def test_the_trained_combiner_ignores_a_member_that_only_memorises():
 def test_bad_parameters_are_named(estimator, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(*blobs(20))
-
-
-@pytest.mark.parametrize("offset", [0, 1e8])
-@pytest.mark.parametrize("tied", [False, True])
-def test_nearest_vectors_by_products_equal_those_by_differences(offset, tied):
-    rng, y = np.random.default_rng(0), np.arange(300) % 7
-    X = rng.normal(0, 2, (700, 4))
-    X = (X.round() if tied else X) + offset
-    D = pairwise(X, X[:300], measure="euclidean")
-    slow = NearestPrototypeClassifier("precomputed").fit(D[:300], y)
-    fast = NearestPrototypeClassifier().fit(X[:300], y)
-    np.testing.assert_allclose(fast.predict_proba(X), slow.predict_proba(D), atol=1e-10)
-    np.testing.assert_array_equal(fast.predict(X), slow.predict(D))

@@ -6,7 +6,8 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
-from dissim.classifiers import ridge, stacking
+from dissim.classifiers import kernel_ridge as ridge
+from dissim.classifiers import stacking
 
 
 @pytest.mark.parametrize("form", ["euclidean", "indefinite", "asymmetric"])

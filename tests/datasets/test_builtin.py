@@ -8,7 +8,6 @@ from skimage.transform import resize
 from dissim import InputError, load_builtin
 from dissim.datasets import downloads
 from dissim.datasets.builtin import DIGITS_FILE
-from dissim.datasets.duplicates import duplicate_ids
 from dissim.datasets.shipped.rebuild import rebuild
 from tests.datasets.archives import build_sd19, framed, serve
 
@@ -100,7 +99,7 @@ def test_copies_are_slight_distinct_and_grouped_by_their_original():
     assert frames.shape == (100, 128, 128)
     assert np.array_equal(copies.groups, np.repeat(originals.names, 5))
     assert np.array_equal(copies.labels, np.repeat(originals.labels, 5))
-    assert len(set(copies.names)) == len(set(duplicate_ids(copies))) == 100
+    assert len(set(copies.names)) == len({frame.tobytes() for frame in frames}) == 100
     assert np.array_equal(copies.objects[np.array([57, 3])], frames[[57, 3]])
     areas = frames.sum(axis=(1, 2)) / np.repeat(originals.objects.sum(axis=(1, 2)), 5)
     assert 0.75 < areas.min() < 0.9 < 1.1 < areas.max() < 1.3

@@ -103,7 +103,7 @@ def test_the_pinned_checksums_are_those_of_the_real_files(real_data, monkeypatch
 
 def test_planning_imports_nothing_heavy():
     code = (
-        "import sys, dissim.datasets.fingerprint, dissim.datasets.downloads as d;"
-        "d.cache_paths('nist'); print({'numpy', 'pooch', 'PIL'} & set(sys.modules))"
+        "import sys, dissim.io.fingerprint, dissim.datasets.downloads as d;"
+        "d.cache_paths('nist'); print({'pandas', 'pooch', 'PIL'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from dissim import Dataset, InputError
 from dissim.datasets.dataset import take
-from dissim.datasets.duplicates import duplicate_ids
+from dissim.datasets.groups import object_groups
 from dissim.datasets.lazy import LazyImages
 from dissim.datasets.store import open_store, save
 
@@ -30,7 +30,9 @@ def test_images_come_back_as_they_were(tmp_path_factory, images):
     assert [image.tolist() for image in stored.objects[1:3]] == lists[1:3]
     assert [image.tolist() for image in take(stored.objects, [-1, 0])] == [lists[-1], lists[0]]
     assert stored.objects[0].tolist() == lists[0]
-    assert duplicate_ids(stored).tolist() == [lists.index(image) for image in lists]
+    assert np.array_equal(
+        object_groups(stored), np.unique([lists.index(x) for x in lists], return_inverse=True)[1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_other_kinds_and_every_field(tmp_path, kind, objects):
     assert np.array_equal(stored.objects, objects)
     assert {key: getattr(stored, key) for key in facts} == facts
     assert {key: getattr(stored, key).tolist() for key in texts} == texts
-    assert duplicate_ids(stored).tolist() == [0, 1, 0]
+    assert object_groups(replace(stored, groups=None)).tolist() == [0, 1, 0]
 
 
 def test_binary_images_stream_in_and_take_a_bit_a_pixel(tmp_path):
@@ -62,10 +64,10 @@ def test_binary_images_stream_in_and_take_a_bit_a_pixel(tmp_path):
 
     save(dataset("images", LazyImages(1000, read)), tmp_path / "store")
     assert (sum(asked), max(asked)) == (1000, 256)
-    assert (tmp_path / "store/pixels.bin").stat().st_size == 1000 * 2048
+    assert (tmp_path / "store/objects/pixels.bin").stat().st_size == 1000 * 2048
 
 
-@pytest.mark.parametrize("file", ["pixels.bin", "index.npy", "names.npy", "dataset.json"])
+@pytest.mark.parametrize("file", ["objects/index.npy", "names.npy", "dataset.json"])
 def test_a_truncated_or_missing_file_is_noticed(tmp_path, file):
     save(dataset("images", np.ones((3, 4, 4), np.uint8)), tmp_path / "store")
     path = tmp_path / "store" / file

@@ -5,14 +5,14 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from dissim import InputError
-from dissim.classifiers.combiners import RULES
+from dissim.classifiers.combiners import COMBINING_RULES
 from dissim.classifiers.fusion import FUSIONS
 from dissim.evaluation import curves
-from dissim.evaluation.curves import Methods, Trainer, evaluate_trial
+from dissim.evaluation.curves import CurveOptions, Trainer, evaluate_trial
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials, needed_distances
-from dissim.evaluation.editing import treat
-from dissim.evaluation.shards import ShardedMatrix, write_shard
-from dissim.evaluation.treatments import evaluate_treatment
+from dissim.evaluation.editing import apply_editors
+from dissim.evaluation.editing_variants import evaluate_variant
+from dissim.evaluation.shards import Sharded, write_shard
 from tests.classifiers.test_lnc import plain_lnc
 
 NAMES = ["chebyshev", "cityblock", "euclidean"]
@@ -20,9 +20,9 @@ LABELS = np.repeat([0, 1, 2], 60)
 EVERYONE = np.arange(180)
 INDEX = ObjectIndex(np.array(list("abc")), LABELS, EVERYONE, EVERYONE, EVERYONE)
 PROTOCOL = Protocol(3, 0.5, [(20, [1, 2, 4, 9]), (30, [3, 15])], all_pairs=False)
-METHODS = Methods(
+METHODS = CurveOptions(
     combinations=[NAMES],
-    rules=list(RULES),
+    rules=list(COMBINING_RULES),
     fusions=["extended", *FUSIONS],
     weights={"euclidean": 3},
 )
@@ -39,9 +39,11 @@ def on_disk(full, folder, shards=1):
     matrices = {}
     for name, matrix in full.items():
         paths = [folder / f"{name}-{shard}.npy" for shard in range(shards)]
-        for path, rows in zip(paths, np.array_split(matrix, shards), strict=True):
+        for path, rows in zip(
+            paths, np.split(matrix, np.arange(1, shards) * -(-180 // shards)), strict=True
+        ):
             write_shard(path, rows)
-        matrices[name] = ShardedMatrix(paths, EVERYONE, EVERYONE)
+        matrices[name] = Sharded(paths, EVERYONE, EVERYONE)
     return matrices
 
 
@@ -109,16 +111,17 @@ def test_changing_the_test_objects_changes_nothing_learned(full, tmp_path):
     def learned(matrices, trial):
         trainer = Trainer(matrices, trial, METHODS, 3)
         fits = [rules for each in METHODS.fused() for _, rules in trainer.fit(*each)]
-        treatments = treat(
+        variants = apply_editors(
             matrices["euclidean"],
             trial,
             [2, 5],
+            representation="euclidean",
             seed=0,
             editors=["multiedit", "condense"],
             selectors=["k_centres", "forward"],
             flipped_fraction=0.1,
         )
-        return [vars(rules) for rules in fits], trainer.ranges, list(treatments)
+        return [vars(rules) for rules in fits], trainer.ranges, list(variants)
 
     before = learned(on_disk(full, tmp_path / "before"), trial)
     for matrix in full.values():
@@ -134,14 +137,16 @@ def test_an_edited_nn_rule_uses_flipped_training_labels_and_true_test_labels(ful
     matrices = on_disk({"euclidean": matrix}, tmp_path)
     (trial,) = draw_trials(INDEX, Protocol(3, 0.5, [(30, [30])]), 0)
     options = {"seed": 0, "editors": ["wilson"], "selectors": [], "flipped_fraction": 0.2}
-    *_, treatment = treat(matrices["euclidean"], trial, [30], **options)
-    assert treatment["name"] == "flipped+wilson"
-    assert np.sum(treatment["new_labels"] != LABELS[treatment["flipped"]]) == 18
+    *_, variant = apply_editors(
+        matrices["euclidean"], trial, [30], representation="euclidean", **options
+    )
+    assert variant["name"] == "flipped+wilson"
+    assert np.sum(variant["new_labels"] != LABELS[variant["flipped"]]) == 18
     seen = LABELS.copy()
-    seen[treatment["flipped"]] = treatment["new_labels"]
-    kept = np.setdiff1d(trial.train, treatment["removed"])
+    seen[variant["flipped"]] = variant["new_labels"]
+    kept = np.setdiff1d(trial.train, variant["removed"])
     predicted = seen[kept[matrix[np.ix_(trial.test, kept)].argmin(axis=1)]]
-    _, nearest = evaluate_treatment(matrices, trial, treatment, Methods())
+    _, nearest = evaluate_variant(matrices, trial, variant, CurveOptions())
     assert nearest.error == pytest.approx([np.mean(predicted != LABELS[trial.test])])
 
 
@@ -167,4 +172,4 @@ def test_a_truncated_shard_says_what_to_do(full, tmp_path):
     (path,) = on_disk(full, tmp_path)["euclidean"].paths
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(InputError, match=r"euclidean-0.npy is damaged: delete"):
-        ShardedMatrix([path], EVERYONE, EVERYONE)
+        Sharded([path], EVERYONE, EVERYONE).to(EVERYONE).block(EVERYONE)

@@ -7,7 +7,7 @@ import pytest
 from dissim import InputError, multiedit
 from dissim.evaluation import search_costs
 from dissim.evaluation.search_costs import compare_searches, gaussians
-from dissim.reporting.search_figures import search_plates
+from dissim.reporting.search_figures import search_figures
 
 GRID = {
     "objects": [100, 200],
@@ -55,7 +55,7 @@ def test_other_data_has_no_dimension_and_a_non_metric_is_not_pruned():
     assert [(row["algorithm"], row["objects"], row["dimension"]) for row in rows] == [
         (algorithm, 30, None) for algorithm in ("M", "ranked", "auto")
     ]
-    assert [plate.name for plate in search_plates(rows)] == ["searches_by_objects"]
+    assert [figure.name for figure in search_figures(rows)] == ["searches_by_objects"]
 
 
 @pytest.mark.parametrize("change", [{"rules_off": ["g"]}, {"estimators": []}])
@@ -65,7 +65,7 @@ def test_a_bad_grid_is_refused(change):
 
 
 def test_figures_plot_the_table(table):
-    figures = {plate.name: plate.figure for plate in search_plates(table.to_dict("records"))}
+    figures = {figure.name: figure.figure for figure in search_figures(table.to_dict("records"))}
     assert len(figures) == 3
     lines = {line.get_label(): line for line in figures["searches_by_dimension"].axes[0].lines}
     rows = table.query("factor == 'dimension' and algorithm == 'M2'")

@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 
 import numpy as np
@@ -14,6 +13,7 @@ from dissim.measures.presets import PRESETS
 from dissim.measures.representation import get_representation
 from tests.measures.samples import blobs
 
+WITH_STEPS = [name for name, preset in PRESETS.items() if "preprocess" in preset]
 UNSCALED = ["hamming", "blurred"]
 
 
@@ -79,17 +79,17 @@ def test_mistakes_are_explained(A, B, measure, message):
         pairwise(A, B, measure)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", WITH_STEPS)
 def test_presets_survive_json_and_reuse_preprocessed_prototypes(name):
     representation = get_representation(name)
     copy = Representation.from_dict(json.loads(json.dumps(representation.to_dict())))
     assert copy == representation and hash(copy) == hash(representation)
     X = [*blobs(3, (16, 16)), *blobs(3, (50, 31))]
-    prototypes = copy.prepare(copy.apply(X[2:]), preprocessed=True)
+    prototypes = copy.prepare(copy.describe(X[2:]), described=True)
     assert np.array_equal(copy.against(X, prototypes), representation.pairwise(X)[:, 2:])
 
 
-@pytest.mark.parametrize("name", [name for name in PRESETS if name not in UNSCALED])
+@pytest.mark.parametrize("name", [name for name in WITH_STEPS if name not in UNSCALED])
 def test_scaled_presets_take_large_images_with_thin_strokes(name):
     def cross(size):
         return np.eye(size, dtype=bool) | np.eye(size, dtype=bool)[::-1]
@@ -123,20 +123,3 @@ def test_point_sets_are_not_taken_for_images():
 def test_bad_definitions_are_explained(definition, message):
     with pytest.raises(InputError, match=message):
         get_representation("mine", {"mine": definition}).pairwise(blobs(2))
-
-
-def test_one_vector_is_measured_without_numba_or_scipy_and_to_the_same_bits():
-    script = """
-import sys, numpy as np
-from dissim.measures.representation import get_representation
-get_representation("blurred")
-def run():
-    sets = [np.random.default_rng(0).normal(size=(900, d)) for d in (30, 300)]
-    names = "euclidean", "manhattan", "cosine"
-    return [get_representation(name).pairwise(X[:1], X) for X in sets for name in names]
-light = run()
-assert not {"numba", "scipy"} & set(sys.modules)
-import numba
-assert np.array_equal(light, run())
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

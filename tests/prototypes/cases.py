@@ -11,7 +11,7 @@ def points(kind, count, generator):
     if kind == "lattice":
         return generator.integers(4, size=(count, 3)).astype(float)
     if kind == "tenths":
-        # Distances that are equal on paper, and differ in their last bits.
+        # CountedDistances that are equal on paper, and differ in their last bits.
         return 100 + generator.integers(12, size=(count, 2)) * 0.1
     if kind == "line":
         # Every triangle is flat, so that every bound is tight.

@@ -14,7 +14,7 @@ from dissim.prototypes.bounds import (
     estimator_spans,
     project,
 )
-from dissim.prototypes.distances import Distances
+from dissim.prototypes.distances import CountedDistances
 from dissim.prototypes.ranked import _lowered
 from tests.prototypes.cases import problems
 
@@ -23,7 +23,7 @@ choices = st.tuples(st.integers(1, 12), st.sampled_from(BASE_METHODS), st.sample
 
 def bases_of(X, y, *choice, precision=float):
     D = cdist(X, X).astype(precision)
-    return D.astype(float), choose_bases(Distances(D, "precomputed"), y, *choice)
+    return D.astype(float), choose_bases(CountedDistances(D, "precomputed"), y, *choice)
 
 
 @given(problems, choices, st.sampled_from(ESTIMATORS), st.sampled_from([np.float32, np.float64]))

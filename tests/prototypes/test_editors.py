@@ -12,9 +12,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from dissim import EditingSampler, InputError, edit
 from dissim.evaluation.search_costs import gaussians
 from dissim.prototypes import neighbours
-from dissim.prototypes.distances import Distances
+from dissim.prototypes.distances import CountedDistances
 from dissim.prototypes.methods import EDITORS
-from dissim.prototypes.neighbours import nearest_indices, nearest_neighbours
+from dissim.prototypes.neighbours import _by_tiles, k_nearest
 from tests.prototypes.cases import matrices, nearest, outvoted, plain_multiedit, problem
 
 
@@ -26,13 +26,13 @@ def applied(kept, before, y, fewest=1):
 @pytest.mark.parametrize("count", [1, 7, 64])
 def test_neighbour_lists_across_tiles(precomputed, count):
     words = [f"{number:b}" for number in np.random.default_rng(0).integers(4000, size=700)]
-    distances = Distances(words, "levenshtein")
+    distances = CountedDistances(words, "levenshtein")
     D = distances.matrix()
     if precomputed:
         D += np.tri(len(D))
-        distances = Distances(D.copy(), "precomputed")
+        distances = CountedDistances(D.copy(), "precomputed")
     np.fill_diagonal(D, np.inf)
-    indices, values = nearest_neighbours(distances, count)
+    indices, values = _by_tiles(distances, count)
     assert np.array_equal(indices, np.argsort(D, kind="stable")[:, :count])
     assert np.array_equal(values, np.sort(D)[:, :count])
 
@@ -40,8 +40,8 @@ def test_neighbour_lists_across_tiles(precomputed, count):
 @pytest.mark.parametrize("values", [2, 30, 60, 10**6])
 def test_the_tree_breaks_ties_as_the_tiles_do(values):
     X = np.random.default_rng(0).integers(values, size=(2500, 2))
-    tree, tiles = Distances(X, "euclidean"), Distances(X, "euclidean")
-    assert np.array_equal(nearest_indices(tree, 3), nearest_neighbours(tiles, 3)[0])
+    tree, tiles = CountedDistances(X, "euclidean"), CountedDistances(X, "euclidean")
+    assert np.array_equal(k_nearest(tree, 3), _by_tiles(tiles, 3)[0])
     assert (tree.calls < tiles.calls) == (values > 2)
 
 
@@ -184,7 +184,7 @@ def awkward_vectors(kind):
 def test_float32_screening_changes_no_neighbour(kind, monkeypatch):
     monkeypatch.setattr(neighbours, "FEWEST_SCREENED", 0)
     X = awkward_vectors(kind)
-    D, distances = cdist(X, X) + np.diag(np.full(900, np.inf)), Distances(X, "euclidean")
+    D, distances = cdist(X, X) + np.diag(np.full(900, np.inf)), CountedDistances(X, "euclidean")
     assert (neighbours._screened(distances, 20) is None) == (kind == "far clusters")
     lists, lower, upper = neighbours.bounded_neighbours(distances, 20)
     listed = np.take_along_axis(D, lists, axis=1)
@@ -192,7 +192,7 @@ def test_float32_screening_changes_no_neighbour(kind, monkeypatch):
     assert (np.sort(D)[:, :20] >= lower).all()
     for spare in 1, 13:
         monkeypatch.setattr(neighbours, "SPARE", spare)
-        assert np.array_equal(nearest_indices(distances, 3), np.argsort(D, kind="stable")[:, :3])
+        assert np.array_equal(k_nearest(distances, 3), np.argsort(D, kind="stable")[:, :3])
     y = (X[:, 0] > np.median(X[:, 0])).astype(int)
     screened, plain = edit("multiedit", X, y, algorithm="ranked"), plain_multiedit(D, y)
     assert screened.kept.tolist() == plain[0]

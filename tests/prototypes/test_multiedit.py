@@ -22,7 +22,7 @@ pruning = st.fixed_dictionaries(
         "base_method": st.sampled_from(BASE_METHODS),
         "spread": st.sampled_from(SPREADS),
         "estimator": st.sampled_from(ESTIMATORS),
-        "rules": st.sets(st.sampled_from(searches.RULES)),
+        "rules": st.sets(st.sampled_from(searches.BOUND_RULES)),
     }
 )
 
@@ -150,7 +150,7 @@ def test_digits_under_hamming_with_its_ties():
 
 
 @pytest.mark.parametrize("algorithm", ["M1", "M2"])
-@pytest.mark.parametrize("rule", searches.RULES)
+@pytest.mark.parametrize("rule", searches.BOUND_RULES)
 def test_each_rule_saves_distances(algorithm, rule):
     X, y = gaussians(300, 2, 0)
     X[y == 1, 0] += 6

@@ -28,7 +28,7 @@ def test_each_class_gives_its_share_and_nested_selections_nest(name, data):
 def test_a_measure_and_its_matrix_give_one_selection(name):
     X, y = problem("lattice", 200, 2, 0)
     words = ["".join(f"{int(value):b}" for value in row) for row in X]
-    D = methods.Distances(words, "levenshtein").matrix()
+    D = methods.CountedDistances(words, "levenshtein").matrix()
     chosen = select(name, words, y, 5, measure="levenshtein")
     assert np.array_equal(chosen, select(name, D, y, 5, measure="precomputed", n_jobs=1))
 

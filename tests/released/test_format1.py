@@ -35,3 +35,8 @@ def test_a_released_model_gives_its_recorded_posteriors(name, tmp_path):
     tolerance = 1e-4 if record["kind"] == "images" else 1e-9
     found = model.posteriors(new_objects(record))
     np.testing.assert_allclose(found, record["posteriors"], atol=tolerance)
+
+    model.save(tmp_path / "again.dissim")
+    again = dissim.load_model(tmp_path / "again.dissim", measure="math:dist")
+    np.testing.assert_array_equal(again.posteriors(new_objects(record)), found)
+    assert again.summary == model.summary

@@ -4,9 +4,9 @@ import pytest
 
 from dissim import InputError
 from dissim.base.files import write_json
-from dissim.classifiers.combiners import RULES
+from dissim.classifiers.combiners import COMBINING_RULES
 from dissim.classifiers.fusion import FUSIONS
-from dissim.datasets.sources import RESULTS_MARK
+from dissim.io.sources import RESULTS_MARK
 from dissim.prototypes.methods import EDITORS, SELECTORS
 from dissim.study import digests
 from dissim.study.costs import check_memory
@@ -63,6 +63,18 @@ def test_numbers_that_arrive_as_text_are_numbers_and_names_stay_text():
     assert (settings["study"], settings["data"]["path"]) == ("2027", "007")
 
 
+def test_the_options_of_ones_own_measure_stay_as_typed(tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "definitions:\n"
+        "  own: {measure: 'mine:f', options: {alphabet: '0123', flag: 'true', gap: 2.0, p: 1e-3}}\n"
+        "  ours: {measure: blurred, options: {sigma: '2.5'}}\n"
+    )
+    definitions = complete_settings(read_settings(tmp_path / "a.yaml"), ROOT)["definitions"]
+    expected = {"alphabet": "0123", "flag": "true", "gap": 2.0, "p": 0.001}
+    assert repr(definitions["own"]["options"]) == repr(expected)
+    assert definitions["ours"]["options"] == {"sigma": 2.5}
+
+
 def test_the_schema_and_the_config_name_the_same_settings():
     def compare(schema, defaults):
         assert schema["additionalProperties"] is False
@@ -78,7 +90,7 @@ def test_the_schema_offers_what_the_library_has():
     def offered(section, key):
         return set(SCHEMA["properties"][section]["properties"][key]["items"]["enum"])
 
-    assert offered("combining", "rules") == set(RULES)
+    assert offered("combining", "rules") == set(COMBINING_RULES)
     assert set(SCHEMA["$defs"]["fusions"]["items"]["enum"]) == {"extended", *FUSIONS}
     assert offered("editing", "editors") == set(EDITORS)
     assert offered("editing", "selectors") == set(SELECTORS)

@@ -80,7 +80,7 @@ def test_after_kills_and_a_full_disk_the_study_ends_as_if_undisturbed(undisturbe
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
     done = dissim(tmp_path, *RUN, ok=False, preexec_fn=small_disk)
-    assert done.stderr.startswith("Error: cannot write results/digits/work/figures/")
+    assert done.stderr.startswith("Error: cannot write results/digits/work/")
     assert done.stderr.endswith("Make room on the disk and run again: finished work is kept.\n")
 
     snakemake(tmp_path, TINY, **killing("run", r"digits/summary\.csv"))

@@ -119,6 +119,19 @@ def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
     assert [row["label"] for row in table(folder / "out.csv")] == ["007", "NA", "x"]
 
 
+def test_the_curves_of_a_table_scale_its_features_as_the_model_does(tmp_path):
+    rng, labels = np.random.default_rng(0), np.arange(60) % 2
+    features = np.c_[rng.normal(labels, 0.1), rng.normal(5000, 1000, (60, 2))]
+    np.savez(tmp_path / "table.npz", features=features, labels=labels)
+    run(tmp_path, "table.npz", settings=QUICK + "parts: [curves, diagnostics]")
+    best = {}
+    for row in table(tmp_path / "results" / "table" / "summary.csv"):
+        name = row["representations"]
+        best[name] = min(best.get(name, 1), float(row["error"]))
+    assert best["standardised"] == best["relevant"] == 0
+    assert best["euclidean"] > 0.25
+
+
 def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):
     (tmp_path / "mine.py").write_text("def letters(a, b):\n    return len(set(a) ^ set(b))\n")
     rng = np.random.default_rng(0)

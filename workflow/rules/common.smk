@@ -5,7 +5,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-from dissim.datasets.fingerprint import fingerprint
+from dissim.io.fingerprint import fingerprint
 from dissim.study import costs
 from dissim.study.costs import Cost
 from dissim.study.design import Design, runs_in
@@ -97,16 +97,15 @@ def protocol(wildcards):
     return vars(curves().protocol)
 
 
-def representation_names(wildcards):
-    return curves().names
+def representations(wildcards):
+    return curves().representations
 
 
 def shards(wildcards):
     """The shards that a job reads: those of its representation or of all, for its batch."""
+    folders = list(curves().shared(wildcards.get("variant")))
     if "representation" in wildcards.keys():
-        folders = [wildcards.representation]
-    else:
-        folders = curves().folders(wildcards.get("variant"))
+        folders = [folder for folder in folders if folder == wildcards.representation]
     first_run = runs_in(wildcards.get("batch", "0-0"))[0]
     return expand(
         rules.compute_distances.output, representation=folders, shard=curves().shards(first_run)
@@ -115,6 +114,10 @@ def shards(wildcards):
 
 def editing():
     return design().editing
+
+
+def edited_representations(wildcards):
+    return {name: curves().representations[name] for name in editing().names.values()}
 
 
 def editing_protocol(wildcards):

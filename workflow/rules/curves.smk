@@ -5,6 +5,7 @@ TABULATING = Cost(megabytes=400 + 10 * config["experiment"]["runs"], seconds=60)
 rule evaluate_runs:
     """Train and test every classifier and combination in a batch of runs."""
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("evaluate_runs"),
@@ -20,7 +21,7 @@ rule evaluate_runs:
     resources:
         **resources_for(costs.runs),
     params:
-        representations=representation_names,
+        representations=representations,
         protocol=protocol,
         lnc=config["lnc"],
         combining=config["combining"],
@@ -36,7 +37,7 @@ rule aggregate_results:
         correlations=rules.correlate_distances.output,
         settings=settings_of("aggregate_results"),
     output:
-        curves=f"{WORK}/curves.json",
+        errors=f"{WORK}/errors.csv",
         answers=f"{WORK}/answers.json",
         summary=f"{WORK}/tables/summary.csv",
         claims=f"{WORK}/tables/claims.csv",
@@ -58,8 +59,8 @@ rule aggregate_results:
 rule tabulate_errors:
     """List every measurement, those after editing too."""
     input:
-        curves=rules.aggregate_results.output.curves,
-        edited=rules.aggregate_edits.output.curves if "editing" in PARTS else [],
+        errors=rules.aggregate_results.output.errors,
+        edited=rules.aggregate_edits.output.errors if "editing" in PARTS else [],
         settings=settings_of("tabulate_errors"),
     output:
         f"{WORK}/tables/errors.csv",
@@ -78,7 +79,7 @@ rule tabulate_errors:
 rule draw_curves:
     """Draw the learning curves, as the paper's figures if the study covers the paper."""
     input:
-        curves=rules.aggregate_results.output.curves,
+        errors=rules.aggregate_results.output.errors,
         answers=rules.aggregate_results.output.answers,
         correlations=rules.correlate_distances.output,
         settings=settings_of("draw_curves"),

@@ -1,6 +1,7 @@
 rule diagnose_distances:
     """Tell how Euclidean each representation is, and embed a sample of it."""
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("diagnose_distances"),
@@ -14,7 +15,7 @@ rule diagnose_distances:
     resources:
         **resources_for(Cost(megabytes=900, seconds=30)),
     params:
-        representations=representation_names,
+        representations=representations,
         protocol=protocol,
     script:
         "../scripts/diagnose_distances.py"

@@ -25,6 +25,7 @@ rule compute_distances:
 rule correlate_distances:
     """Correlate each pair of representations."""
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("correlate_distances"),
@@ -37,7 +38,7 @@ rule correlate_distances:
     resources:
         **resources_for(Cost(megabytes=900, seconds=30)),
     params:
-        representations=representation_names,
+        representations=representations,
         protocol=protocol,
     script:
         "../scripts/correlate_distances.py"

@@ -4,6 +4,7 @@ EDITING = config["editing"]
 rule edit_training_sets:
     """Edit the largest training set of a batch of runs, and select prototypes from it."""
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("edit_training_sets"),
@@ -18,6 +19,7 @@ rule edit_training_sets:
         **resources_for(costs.editing),
     params:
         names=lambda wildcards: editing().names,
+        representations=edited_representations,
         protocol=editing_protocol,
         counts=lambda wildcards: editing().counts,
         editors=EDITING["editors"],
@@ -30,6 +32,7 @@ rule edit_training_sets:
 rule evaluate_edits:
     """Train and test the LNC and the NN rule after each editor and selector."""
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         edits=rules.edit_training_sets.output,
@@ -44,6 +47,7 @@ rule evaluate_edits:
     resources:
         **resources_for(costs.edited_runs),
     params:
+        representations=edited_representations,
         protocol=editing_protocol,
         lnc=config["lnc"],
     script:
@@ -57,7 +61,7 @@ rule aggregate_edits:
         runs=each_edit(rules.evaluate_edits.output),
         settings=settings_of("aggregate_edits"),
     output:
-        curves=f"{WORK}/edited_curves.json",
+        errors=f"{WORK}/edited_errors.csv",
         summary=f"{WORK}/tables/editing_summary.csv",
         removals=f"{WORK}/tables/removals.csv",
     log:
@@ -75,7 +79,7 @@ rule aggregate_edits:
 rule draw_editing:
     """Draw the learning curves after each editor and selector."""
     input:
-        curves=rules.aggregate_edits.output.curves,
+        errors=rules.aggregate_edits.output.errors,
         settings=settings_of("draw_editing"),
     output:
         directory(f"{WORK}/figures/editing"),

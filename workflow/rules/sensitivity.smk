@@ -4,6 +4,7 @@ VARIANT = f"{WORK}/variants/{{variant}}"
 
 use rule correlate_distances as correlate_variant with:
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("correlate_variant"),
@@ -12,11 +13,12 @@ use rule correlate_distances as correlate_variant with:
     log:
         f"{LOGS}/correlate_variant/{{variant}}.log",
     params:
-        variants=config["variants"],
+        variants=lambda wildcards: curves().variants,
 
 
 use rule evaluate_runs as evaluate_variant with:
     input:
+        data=rules.load_data.output,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("evaluate_variant"),
@@ -25,7 +27,7 @@ use rule evaluate_runs as evaluate_variant with:
     log:
         f"{LOGS}/evaluate_variant/{{variant}}.{{batch}}.log",
     params:
-        variants=config["variants"],
+        variants=lambda wildcards: curves().variants,
 
 
 use rule aggregate_results as aggregate_variant with:
@@ -34,7 +36,7 @@ use rule aggregate_results as aggregate_variant with:
         correlations=rules.correlate_variant.output,
         settings=settings_of("aggregate_variant"),
     output:
-        curves=f"{VARIANT}/curves.json",
+        errors=f"{VARIANT}/errors.csv",
         answers=f"{VARIANT}/answers.json",
         summary=f"{VARIANT}/summary.csv",
         claims=f"{VARIANT}/claims.csv",

@@ -26,6 +26,8 @@ $defs:
         measure: {type: string}
         preprocess: {type: array, items: {type: object, required: [step]}}
         options: {type: object}
+        features: {type: string}
+        scaling: {type: string}
 
 type: object
 additionalProperties: false

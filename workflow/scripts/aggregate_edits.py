@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from dissim.base.files import read_json, write_csv, write_records
-from dissim.evaluation import results
-from dissim.evaluation.treatments import removal_rows
+from dissim.base.files import read_json, write_records
+from dissim.evaluation.editing_variants import removal_rows
+from dissim.evaluation.tables import gather_errors, save_errors, summary_table, write_table
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    curves = results.gather_files(job.input.runs)
-    results.save_curves(job.output.curves, curves)
-    write_csv(job.output.summary, results.SUMMARY_COLUMNS, results.summary_rows(curves))
+    errors = gather_errors(job.input.runs)
+    save_errors(job.output.errors, errors)
+    write_table(job.output.summary, summary_table(errors))
     edits = [each for path in job.input.edits for each in read_json(path)]
     write_records(job.output.removals, removal_rows(edits))
 

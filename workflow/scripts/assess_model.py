@@ -6,7 +6,7 @@ import numpy as np
 
 from dissim.base.files import write_csv, write_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import fold_splits, model_parameters, predict_held_out, run_splits
+from dissim.evaluation.assessment import fold_splits, model_choice, predict_held_out, run_splits
 from dissim.evaluation.design import ObjectIndex, Protocol
 from dissim.evaluation.predictions import Predictions
 from dissim.study.running import Job, run_script
@@ -21,8 +21,10 @@ def main(job: Job) -> None:
         splits = run_splits(index, job.params.splits, Protocol(**job.params.protocol))
     else:
         splits = fold_splits(index, job.params.splits, job.params.seed)
-    parameters = model_parameters(job.params.representations, job.params.seed, job.threads)
-    results = [predict_held_out(data, index.classes, split, **parameters) for split in splits]
+    choice, seed = model_choice(job.params.representations), job.params.seed
+    results = [
+        predict_held_out(data, index.classes, split, choice, seed, job.threads) for split in splits
+    ]
     held_out = Predictions.join(results, index.labels)
     columns = {
         "object": data.names[held_out.rows],

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from dissim.base.errors import InputError
 from dissim.datasets.store import open_store
 from dissim.evaluation.design import ObjectIndex, Protocol, needed_distances
-from dissim.evaluation.distances import distance_block
+from dissim.evaluation.distances import measure_shard
 from dissim.evaluation.shards import shard_count, write_shard
 from dissim.study.running import Job, run_script
 
@@ -23,7 +23,7 @@ def main(job: Job) -> None:
         raise InputError(f"there is no shard {job.wildcards.shard}: the last is {count - 1}")
     rows, columns = needed_distances(index, protocol, run)
     rows = rows[part * height : (part + 1) * height]
-    distances = distance_block(data, index, job.params.definition, rows, columns, job.threads)
+    distances = measure_shard(data, index, job.params.definition, rows, columns, job.threads)
     write_shard(job.output[0], distances)
 
 

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from dissim.base.errors import naming
 from dissim.base.files import write_json
+from dissim.base.sampling import generator, sample_indices
 from dissim.evaluation.correlations import correlate
-from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-from dissim.evaluation.embedding import sample_indices
-from dissim.evaluation.shards import open_matrices
-from dissim.evaluation.splits import generator
+from dissim.evaluation.design import Protocol, draw_trials
+from dissim.study.job_inputs import open_distances
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    index, protocol = ObjectIndex.load(job.input.index[0]), Protocol(**job.params.protocol)
-    matrices = open_matrices(index, job.input.shards, job.params.representations, protocol, run=0)
-    trial = draw_trials(index, protocol, run=0)[-1]
+    distances, protocol = open_distances(job), Protocol(**job.params.protocol)
+    trial = draw_trials(distances.index, protocol, run=0)[-1]
     rng = generator(protocol.seed, "correlations")
     rows, columns = trial.train[sample_indices(len(trial.train), 2000, rng)], trial.prototypes[:500]
-    blocks = {name: matrix.block(rows, columns) for name, matrix in matrices.items()}
+    with naming(distances.data.names):
+        sources = distances.for_trial(trial)
+        blocks = {name: source.to(columns).block(rows) for name, source in sources.items()}
     write_json(job.output[0], correlate(blocks))
 
 

@@ -1,11 +1,14 @@
-"""Diagnose and embed each representation."""
+"""Diagnose and embed each representation, as the first run's largest training set has it."""
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from dissim.base.errors import naming
 from dissim.base.files import write_json, write_records
 from dissim.evaluation.description import describe_matrix
-from dissim.evaluation.design import ObjectIndex, Protocol
-from dissim.evaluation.shards import open_matrices
+from dissim.evaluation.design import Protocol, draw_trials
+from dissim.study.job_inputs import open_distances
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -13,13 +16,16 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    index, protocol = ObjectIndex.load(job.input.index[0]), Protocol(**job.params.protocol)
-    matrices = open_matrices(index, job.input.shards, job.params.representations, protocol, run=0)
-    described = {
-        name: description
-        for name, matrix in matrices.items()
-        if (description := describe_matrix(matrix, index.labels, protocol.seed))
-    }
+    distances, protocol = open_distances(job), Protocol(**job.params.protocol)
+    trial = draw_trials(distances.index, protocol, run=0)[-1]
+    # Only objects that are prototypes too make a square matrix.
+    objects, labels = np.intersect1d(distances.rows, distances.columns), distances.index.labels
+    sources = distances.for_trial(trial) if len(objects) >= 3 else {}
+    with naming(distances.data.names):
+        described = {
+            name: describe_matrix(source, objects, labels, protocol.seed)
+            for name, source in sources.items()
+        }
     write_json(job.output.diagnostics, described)
     table = [{"representation": name} | each["figures"] for name, each in described.items()]
     write_records(job.output.table, table)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from dissim.evaluation.results import load_curves
-from dissim.reporting.editing_figures import editing_plates
-from dissim.reporting.style import save_plates
+from dissim.evaluation.tables import curves_of, read_errors
+from dissim.reporting.editing_figures import editing_figures
+from dissim.reporting.style import save_figures
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    curves = load_curves(job.input.curves)
-    save_plates(editing_plates(curves, job.params.editors, job.params.selectors), job.output[0])
+    curves = curves_of(read_errors(job.input.errors))
+    save_figures(editing_figures(curves, job.params.editors, job.params.selectors), job.output[0])
 
 
 run_script(main, snakemake)

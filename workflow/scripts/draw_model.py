@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from dissim.base.files import read_json
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.predictions import Predictions
-from dissim.reporting.model_figures import model_plates
-from dissim.reporting.style import save_plates
+from dissim.reporting.model_figures import model_figures
+from dissim.reporting.style import save_figures
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 def main(job: Job) -> None:
     labels = ObjectIndex.load(job.input.index[0]).labels
-    save_plates(model_plates(Predictions.join(read_json(job.input.splits), labels)), job.output[0])
+    save_figures(
+        model_figures(Predictions.join(read_json(job.input.splits), labels)), job.output[0]
+    )
 
 
 run_script(main, snakemake)

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from dissim.base.files import read_json
-from dissim.reporting.search_figures import search_plates
-from dissim.reporting.style import save_plates
+from dissim.reporting.search_figures import search_figures
+from dissim.reporting.style import save_figures
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    save_plates(search_plates(read_json(job.input.rows)), job.output[0])
+    save_figures(search_figures(read_json(job.input.rows)), job.output[0])
 
 
 run_script(main, snakemake)

@@ -1,15 +1,16 @@
 """Edit the largest training set of some runs, and select prototypes from it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from joblib import Parallel, delayed
 
 from dissim.base.files import write_json
 from dissim.base.threads import serial_blas
-from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-from dissim.evaluation.editing import treat
-from dissim.evaluation.shards import open_matrices
+from dissim.evaluation.design import Protocol, draw_trials
+from dissim.evaluation.editing import apply_editors
+from dissim.evaluation.editing_variants import EditingVariant
 from dissim.study.design import runs_in
+from dissim.study.job_inputs import open_distances
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -17,27 +18,27 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    index, protocol = ObjectIndex.load(job.input.index[0]), Protocol(**job.params.protocol)
     name = job.params.names[job.wildcards.representation]
-    matrix = open_matrices(index, job.input.shards, [name], protocol, run=0)[name]
+    distances, protocol = open_distances(job, only=name), Protocol(**job.params.protocol)
 
-    def edit_run(run: int) -> list[dict[str, Any]]:
-        (trial,) = draw_trials(index, protocol, run)
-        treatments = treat(
-            matrix,
+    def edit_run(run: int) -> list[EditingVariant]:
+        (trial,) = draw_trials(distances.index, protocol, run)
+        variants = apply_editors(
+            distances.for_trial(trial)[name],
             trial,
             job.params.counts,
+            representation=name,
             seed=protocol.seed,
             editors=job.params.editors,
             selectors=job.params.selectors,
             flipped_fraction=job.params.flipped_fraction,
         )
-        return [treatment | {"representation": name} for treatment in treatments]
+        return list(variants)
 
     with serial_blas():
         runs = runs_in(job.wildcards.batch)
         results = Parallel(job.threads, prefer="threads")(map(delayed(edit_run), runs))
-    write_json(job.output[0], [treatment for run in results for treatment in run])
+    write_json(job.output[0], [variant for run in results for variant in run])
 
 
 run_script(main, snakemake)

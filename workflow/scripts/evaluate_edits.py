@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 import scipy.linalg  # noqa: F401  (its BLAS can be held to one thread only once it is loaded)
 from joblib import Parallel, delayed
 
+from dissim.base.errors import naming
 from dissim.base.files import read_json, write_json
 from dissim.base.threads import serial_blas
-from dissim.evaluation.curves import Methods
-from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-from dissim.evaluation.shards import open_matrices
-from dissim.evaluation.treatments import evaluate_treatment
+from dissim.evaluation.curves import CurveOptions
+from dissim.evaluation.design import Protocol, draw_trials
+from dissim.evaluation.editing_variants import evaluate_variant
 from dissim.study.design import runs_in
+from dissim.study.job_inputs import open_distances
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -19,14 +20,15 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    index, protocol = ObjectIndex.load(job.input.index[0]), Protocol(**job.params.protocol)
-    edits, methods = read_json(job.input.edits[0]), Methods(**job.params.lnc)
-    matrices = open_matrices(index, job.input.shards, [edits[0]["representation"]], protocol, run=0)
-    trials = {run: draw_trials(index, protocol, run)[0] for run in runs_in(job.wildcards.batch)}
-    tasks = [
-        delayed(evaluate_treatment)(matrices, trials[each["run"]], each, methods) for each in edits
-    ]
-    with serial_blas():
+    edits, options = read_json(job.input.edits[0]), CurveOptions(**job.params.lnc)
+    distances = open_distances(job, only=edits[0]["representation"])
+    tasks = []
+    for run in runs_in(job.wildcards.batch):
+        (trial,) = draw_trials(distances.index, Protocol(**job.params.protocol), run)
+        sources = distances.for_trial(trial)
+        variants = [variant for variant in edits if variant["run"] == run]
+        tasks += [delayed(evaluate_variant)(sources, trial, each, options) for each in variants]
+    with serial_blas(), naming(distances.data.names):
         results = Parallel(job.threads, prefer="threads")(tasks)
     write_json(job.output[0], [measurement for task in results for measurement in task])
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from dissim.base.files import write_json
 from dissim.datasets import store
 from dissim.datasets.builtin import load_builtin
-from dissim.datasets.loading import load
-from dissim.datasets.sources import RESULTS_MARK
+from dissim.io.loading import load
+from dissim.io.sources import RESULTS_MARK
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:

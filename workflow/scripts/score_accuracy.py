@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from dissim.base.files import write_json, write_records
 from dissim.datasets.downloads import pinned
-from dissim.datasets.loading import load
 from dissim.evaluation.accuracy import score_task
+from dissim.io.loading import load
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:

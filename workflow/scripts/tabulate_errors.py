@@ -1,9 +1,10 @@
-"""List every measurement of the study."""
+"""List every measurement of the study. One that editing repeats stands once."""
 
 from typing import TYPE_CHECKING
 
-from dissim.base.files import write_csv
-from dissim.evaluation.results import ERROR_COLUMNS, error_rows, load_curves
+import pandas as pd
+
+from dissim.evaluation.tables import POINT_COLUMNS, read_errors, write_table
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -11,10 +12,9 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    experiments = [load_curves(job.input.curves)]
-    if job.params.with_editing:
-        experiments.append(load_curves(job.input.edited))
-    write_csv(job.output[0], ERROR_COLUMNS, error_rows(experiments))
+    paths = [job.input.errors, job.input.edited] if job.params.with_editing else [job.input.errors]
+    errors = pd.concat(map(read_errors, paths))
+    write_table(job.output[0], errors.drop_duplicates(["run", *POINT_COLUMNS]))
 
 
 run_script(main, snakemake)

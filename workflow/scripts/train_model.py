@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from dissim.base.files import write_json
-from dissim.classifiers.training import train
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import model_parameters
+from dissim.evaluation.assessment import model_choice
+from dissim.model.training import train
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    parameters = model_parameters(job.params.representations, job.params.seed, job.threads)
-    model = train(open_store(job.input.data[0]), **parameters)
+    data, choice = open_store(job.input.data[0]), model_choice(job.params.representations)
+    model = train(data, representations=choice, random_state=job.params.seed, n_jobs=job.threads)
     model.save(job.output.model)
     write_json(job.output.summary, model.summary)
 

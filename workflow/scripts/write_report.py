@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from dissim.base.files import atomic, read_json, write_json
 from dissim.datasets.store import open_store
 from dissim.evaluation.design import ObjectIndex
-from dissim.evaluation.results import load_curves
-from dissim.evaluation.treatments import effect_rows, removal_rows
+from dissim.evaluation.editing_variants import effect_rows, removal_rows
+from dissim.evaluation.tables import curves_of, read_errors
 from dissim.reporting import sections
-from dissim.reporting.report import read_plates, render
+from dissim.reporting.report import read_figures, render
 from dissim.study.provenance import provenance
 from dissim.study.running import Job, run_script
 
@@ -30,7 +30,7 @@ def main(job: Job) -> None:
         "name": job.params.name,
         "settings": settings,
         "provenance": record,
-        "plates": read_plates(job.input.figures),
+        "figures": read_figures(job.input.figures),
         "data": None,
         "answers": answers,
         "variants": read("variants"),
@@ -45,9 +45,9 @@ def main(job: Job) -> None:
     if answers or splits:
         page["data"] = sections.data_section(data, index, representations, settings["data"])
     if splits and settings["model"]["assess_on"] == "runs":
-        page["rival"] = sections.best_on_runs(load_curves(job.input.curves), len(splits))
+        page["rival"] = sections.best_on_runs(curves_of(read_errors(job.input.errors)), len(splits))
     if "editing" in settings["parts"]:
-        edited = load_curves(job.input.edited)
+        edited = curves_of(read_errors(job.input.edited))
         edits = [each for path in job.input.edits for each in read_json(path)]
         page["effects"] = effect_rows(edited, settings["editing"]["selectors"], answers["overlap"])
         page["removals"] = removal_rows(edits)

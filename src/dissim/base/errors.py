@@ -21,9 +21,33 @@ class ObjectError(InputError):
 
 
 @contextmanager
+def renumbering(indices: Any) -> Iterator[None]:
+    """Report an `ObjectError` in a selection, given by `indices` or a slice, by its whole index."""
+    try:
+        yield
+    except ObjectError as error:
+        index = indices.start + error.index if isinstance(indices, slice) else indices[error.index]
+        raise ObjectError(int(index), error.cause) from None
+
+
+@contextmanager
 def naming(names: Sequence[Any] | Any) -> Iterator[None]:
     """Report an `ObjectError` under the object's name instead of its position."""
     try:
         yield
     except ObjectError as error:
         raise InputError(f"{names[error.index]} {error.cause}") from None
+
+
+@contextmanager
+def reading(what: object, expected: str = "") -> Iterator[None]:
+    """Blame any failure on the file: decoders raise errors of every type on damaged input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise InputError(f"{what} cannot be read: {error.strerror}") from None
+    except Exception as error:
+        cause = str(error).strip("'\"") or type(error).__name__
+        raise InputError(f"{what} cannot be read{expected and ' as '}{expected}: {cause}") from None

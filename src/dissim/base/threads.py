@@ -3,9 +3,9 @@
 import os
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -61,43 +61,15 @@ def thread_map(
 ) -> list[Result]:
     """Apply `function` to each item, in order of the items.
 
-    With `progress`, a terminal shows a bar of that name. The threads are plain ones, and include
-    the caller: joblib polls for results every 10 ms, longer than a whole Hamming matrix takes.
+    With `progress`, a terminal shows a bar of that name. Of several failures, that of the earliest
+    item is raised, as it would be on one thread.
     """
-    waiting = deque(enumerate(items))
-    results: list[Any] = [None] * len(waiting)
-    failures: dict[int, BaseException] = {}
-    bar = None
-    if progress and len(results) > 1 and sys.stderr.isatty():
-        from tqdm import tqdm
+    items = list(items)
+    threads = min(thread_count(n_jobs), len(items))
+    with serial_blas(), ThreadPoolExecutor(max(threads, 1)) as pool:
+        results = pool.map(function, items) if threads > 1 else map(function, items)
+        if progress and len(items) > 1 and sys.stderr.isatty():
+            from tqdm import tqdm
 
-        bar = tqdm(desc=progress, total=len(results), leave=False, delay=1)
-
-    def work() -> None:
-        while not failures:
-            try:
-                index, item = waiting.popleft()
-            except IndexError:
-                return
-            try:
-                results[index] = function(item)
-            except BaseException as error:
-                failures[index] = error
-            if bar is not None:
-                bar.update()
-
-    count = min(thread_count(n_jobs), len(results)) - 1
-    others = [threading.Thread(target=work) for _ in range(count)]
-    with serial_blas(), nullcontext() if bar is None else bar:
-        for thread in others:
-            thread.start()
-        try:
-            work()
-        finally:
-            waiting.clear()
-            for thread in others:
-                thread.join()
-    if failures:
-        # Every earlier item has been tried, so this is the failure that one thread would meet.
-        raise failures[min(failures)]
-    return results
+            return list(tqdm(results, desc=progress, total=len(items), leave=False, delay=1))
+        return list(results)

@@ -1,1 +1,1 @@
-"""Classifiers on dissimilarities, their combiners, and the end-to-end model."""
+"""The LNC, the nearest-prototype rules, kernel ridge, and ways to combine them."""

@@ -3,22 +3,25 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
+from dissim.base.checks import check_choice
 from dissim.base.errors import InputError
-from dissim.classifiers.combiners import RULES, combine, normalise
+from dissim.base.sampling import Seed, partition
+from dissim.classifiers.combiners import COMBINING_RULES, combine, normalise
 from dissim.classifiers.inputs import (
     PosteriorClassifier,
-    check_choice,
     check_distances,
     check_labels,
     check_objects,
     checked_groups,
+    pairwise_tags,
 )
-from dissim.classifiers.partition import partition
 from dissim.classifiers.stacking import Stack, can_judge, fit_stack
-from dissim.datasets.dataset import take
+from dissim.datasets.dataset import Objects, take
 
 FOLDS = 5
 # For the trained combiner, no member is surer than this log posterior that a class is wrong.
@@ -51,22 +54,25 @@ class _Combiner(PosteriorClassifier):
         except (TypeError, ValueError):
             return {}
 
-    def _checked(self, X: Any, *, reset: bool) -> Any:
+    def _checked(self, X: Objects, *, reset: bool) -> Any:
         if not self._named() or len(self._named()) != len(self.estimators):
             raise InputError("estimators must be (name, classifier) pairs with different names")
         if not self.precomputed:
-            return check_objects(self, X, reset=reset)[1]
+            # Each member brings the objects into the form that its own measure needs.
+            return check_objects(self, X, reset=reset, unchanged=True)
         X = check_distances(self, X, reset=reset)
         if X.ndim == 3 and X.shape[2] != len(self.estimators):
             raise InputError(f"X has {X.shape[2]} matrices for {len(self.estimators)} estimators")
         return X
 
-    def _inputs(self, objects: Any) -> list[Any]:
+    def _inputs(self, objects: Objects) -> list[Any]:
         if self.precomputed and objects.ndim == 3:
             return list(np.moveaxis(objects, 2, 0))
         return [objects] * len(self.estimators)
 
-    def _fit_members(self, objects: Any, labels: np.ndarray, groups: Any) -> list[Any]:
+    def _fit_members(
+        self, objects: Objects, labels: np.ndarray, groups: ArrayLike | None
+    ) -> list[Any]:
         members = []
         for (_, member), own in zip(self.estimators, self._inputs(objects), strict=True):
             grouped = groups is not None and has_fit_parameter(member, "groups")
@@ -75,7 +81,7 @@ class _Combiner(PosteriorClassifier):
             )
         return members
 
-    def _log_posteriors(self, members: list[Any], objects: Any) -> np.ndarray:
+    def _log_posteriors(self, members: list[Any], objects: Objects) -> np.ndarray:
         logs = np.full((len(members), len(objects), len(self.classes_)), -np.inf)
         for member, own, out in zip(members, self._inputs(objects), logs, strict=True):
             with np.errstate(divide="ignore"):
@@ -86,10 +92,8 @@ class _Combiner(PosteriorClassifier):
             out[:, member.classes_] = found
         return logs
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = tags.input_tags.positive_only = self.precomputed
-        return tags
+    def __sklearn_tags__(self) -> Tags:
+        return pairwise_tags(super().__sklearn_tags__(), self.precomputed)
 
 
 class FixedCombiner(_Combiner):
@@ -104,20 +108,26 @@ class FixedCombiner(_Combiner):
         each of p members.
     """
 
-    def __init__(self, estimators: Any, *, rule: str = "mean", precomputed: bool = False) -> None:
+    def __init__(
+        self,
+        estimators: list[tuple[str, BaseEstimator]],
+        *,
+        rule: str = "mean",
+        precomputed: bool = False,
+    ) -> None:
         self.estimators = estimators
         self.rule = rule
         self.precomputed = precomputed
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit every member. Those that take `groups` get them."""
-        check_choice("rule", self.rule, RULES)
+        check_choice("rule", self.rule, COMBINING_RULES)
         objects = self._checked(X, reset=True)
         self.classes_, labels = check_labels(objects, y)
         self.estimators_ = self._fit_members(objects, labels, groups)
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Objects) -> np.ndarray:
         """The rule's scores, scaled to sum to one."""
         check_is_fitted(self, "estimators_")
         logs = self._log_posteriors(self.estimators_, self._checked(X, reset=False))
@@ -137,13 +147,17 @@ class TrainedCombiner(_Combiner):
     """
 
     def __init__(
-        self, estimators: Any, *, precomputed: bool = False, random_state: Any = 0
+        self,
+        estimators: list[tuple[str, BaseEstimator]],
+        *,
+        precomputed: bool = False,
+        random_state: Seed = 0,
     ) -> None:
         self.estimators = estimators
         self.precomputed = precomputed
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit on five folds, then on all. Equal objects and `groups` stay within a fold."""
         objects = self._checked(X, reset=True)
         self.classes_, labels = check_labels(objects, y)
@@ -169,7 +183,7 @@ class TrainedCombiner(_Combiner):
             self.stack_ = Stack(np.full(count, 1 / count), np.zeros(len(self.classes_)))
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Objects) -> np.ndarray:
         """Calibrated posteriors (n, C)."""
         check_is_fitted(self, "stack_")
         logs = self._log_posteriors(self.estimators_, self._checked(X, reset=False))

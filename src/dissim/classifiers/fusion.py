@@ -1,6 +1,6 @@
 """Making one representation out of several: D_ext, D_sum and D_sum's other forms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,8 @@ FUSIONS = {
     "max_distance": ("max", "max"),
     "median_distance": ("max", "median"),
 }
+# Similarities stop at exp(-25), since subnormal products would slow the solver many times over.
+FARTHEST = 25
 
 
 def extend(matrices: Sequence[np.ndarray]) -> np.ndarray:
@@ -59,3 +61,19 @@ def fuse(matrices: Sequence[np.ndarray], factors: np.ndarray, merge: str = "sum"
     for matrix in scaled:
         (np.add if merge == "sum" else np.maximum)(merged, matrix, out=merged)
     return merged
+
+
+def weighted_sum(squares: Iterator[np.ndarray], factors: Sequence[float]) -> np.ndarray:
+    """Add up squared distances, each times its factor, leaving them unchanged."""
+    total = next(squares) * float(factors[0])
+    for squared, factor in zip(squares, factors[1:], strict=True):
+        total += squared * float(factor)
+    return total
+
+
+def similarities(squared: np.ndarray, gamma: float, power: int) -> np.ndarray:
+    """exp(-gamma d^power) for a power of 1 or 2, computed in place of the squares of d."""
+    if power == 1:
+        np.sqrt(squared, out=squared)
+    squared *= -gamma
+    return np.exp(np.clip(squared, -FARTHEST, 0, out=squared), out=squared)

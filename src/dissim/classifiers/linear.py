@@ -1,16 +1,18 @@
 """The LNC as a scikit-learn estimator, with its regularisation chosen on the training data."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dissim.base.errors import InputError
+from dissim.base.sampling import Seed, partition
 from dissim.base.threads import serial_blas, thread_map
 from dissim.classifiers.inputs import PosteriorClassifier, check_labels, checked_groups
 from dissim.classifiers.lnc import class_moments, fit_lnc
-from dissim.classifiers.partition import partition
 from dissim.classifiers.stacking import can_judge, fit_stack
+from dissim.datasets.dataset import Objects
 
 REGULARISATIONS = 0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6
 FOLDS = 5
@@ -36,20 +38,20 @@ class LinearNormalClassifier(PosteriorClassifier):
     """
 
     def __init__(
-        self, regularisation: Any = "auto", *, random_state: Any = 0, n_jobs: int = -1
+        self, regularisation: float | str = "auto", *, random_state: Seed = 0, n_jobs: int = -1
     ) -> None:
         self.regularisation = regularisation
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit. Equal rows, and objects with the same value in `groups`, share a fold."""
         X = validate_data(self, X, dtype=np.float64)
         self.classes_, labels = check_labels(X, y)
         chosen = self.regularisation
         if chosen == "auto":
             chosen = self._choose(X, labels, checked_groups(X, groups))
-        elif isinstance(chosen, str) or not 0 < chosen <= 1:
+        if isinstance(chosen, str) or not 0 < chosen <= 1:
             raise InputError(
                 f"regularisation must be 'auto' or above 0 and up to 1, not {chosen!r}"
             )
@@ -59,14 +61,14 @@ class LinearNormalClassifier(PosteriorClassifier):
         self.regularisation_ = chosen
         return self
 
-    def predict_log_proba(self, X: Any) -> np.ndarray:
+    def predict_log_proba(self, X: Objects) -> np.ndarray:
         """Log posteriors (n, C). They are the normal model's own, and usually too sure."""
         check_is_fitted(self, "rules_")
         X = validate_data(self, X, reset=False, dtype=np.float64)
         with serial_blas():
             return self.rules_.log_posteriors(X)[0]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Objects) -> np.ndarray:
         """Posteriors (n, C)."""
         return np.exp(self.predict_log_proba(X))
 

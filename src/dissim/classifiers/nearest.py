@@ -1,10 +1,11 @@
-"""The nearest-prototype (NN) rule, with posteriors after Duin and Tax (1998)."""
+"""Rules on a block of distances: the nearest prototype (NN), the k nearest, and Parzen's.
+
+The posteriors of the NN rule are those of Duin and Tax (1998).
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
-
-from dissim.base.threads import blocks
 
 
 def class_distances(
@@ -45,29 +46,6 @@ def class_distances(
     return np.moveaxis(np.minimum.accumulate(nearest, axis=1), 0, -1)
 
 
-class ClassProducts:
-    """Euclidean `class_distances` by matrix products, for (r, d) prototypes of every class."""
-
-    def __init__(self, vectors: np.ndarray, labels: np.ndarray) -> None:
-        order = np.argsort(labels, kind="stable")
-        self.starts = np.unique(labels[order], return_index=True)[1]
-        self.centre = vectors.mean(axis=0)
-        centred = vectors[order] - self.centre
-        self.columns = np.vstack([-2 * centred.T, np.einsum("ij,ij->i", centred, centred)])
-
-    def nearest(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (n, C) distances, and the rows where rounding could matter: near zero or a tie."""
-        rows = np.c_[vectors - self.centre, np.ones(len(vectors))]
-        lengths = np.einsum("ij,ij->i", rows[:, :-1], rows[:, :-1])[:, None]
-        # The products of a few rows stay in the cache until they are reduced.
-        parts = (rows[part] @ self.columns for part in blocks(len(rows), 32 + rows.shape[1] // 4))
-        squared = np.vstack([np.minimum.reduceat(part, self.starts, axis=1) for part in parts])
-        squared += lengths
-        first, second = np.partition(squared, 1, axis=1).T[:2]
-        sure = np.minimum(first, second - first) > 1e-6 * (lengths[:, 0] + np.abs(first))
-        return np.sqrt(np.abs(squared)), np.flatnonzero(~sure)
-
-
 def nearest_log_posteriors(nearest: np.ndarray) -> np.ndarray:
     """Logs of P(c) = (1 - d_c / sum(d)) / (C - 1), from `class_distances` (..., C).
 
@@ -81,3 +59,45 @@ def nearest_log_posteriors(nearest: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore", invalid="ignore"):
         posteriors = (1 - distances / total) / (count - 1)
         return np.log(present * np.where((total > 0) & (count > 1), posteriors, 1 / count))
+
+
+def neighbour_votes(
+    distances: np.ndarray, labels: np.ndarray, n_classes: int, counts: Sequence[int]
+) -> np.ndarray:
+    """Each class's share (K, n, C) of the k nearest prototypes, for each k in `counts`.
+
+    Prototypes tied for the last place share it, so their order does not matter. The nearest
+    prototype settles a tied vote.
+    """
+    most, width = min(max(counts), distances.shape[1]), distances.shape[1]
+    nearest = np.sort(np.partition(distances, most - 1, axis=1)[:, :most], axis=1)
+    rows, columns = np.divmod(np.flatnonzero(distances <= nearest[:, -1:]), width)
+    near, cells = distances[rows, columns], rows * n_classes + labels[columns]
+
+    def tally(chosen: np.ndarray) -> np.ndarray:
+        counted = np.bincount(cells[chosen], minlength=len(distances) * n_classes)
+        return counted.reshape(-1, n_classes)
+
+    def votes(k: int) -> np.ndarray:
+        last = nearest[rows, k - 1]
+        inside, tied = tally(near < last), tally(near == last)
+        places = k - inside.sum(axis=1, keepdims=True)
+        return (inside + tied * places / tied.sum(axis=1, keepdims=True)) / k
+
+    first = votes(1)
+    return np.array([first + (1 - 1e-9) * (votes(min(k, most)) - first) for k in counts])
+
+
+def parzen_posteriors(
+    distances: np.ndarray, labels: np.ndarray, n_classes: int, widths: Sequence[float] | np.ndarray
+) -> np.ndarray:
+    """Each class's share (K, n, C) of the sum of exp(-d² / 2h²), for each h in `widths`."""
+    excess = np.square(distances, dtype=np.float64)
+    excess -= excess.min(axis=1, keepdims=True)
+    members = 1.0 * (labels[:, None] == np.arange(n_classes))
+    sums = np.empty((len(widths), len(distances), n_classes))
+    for own, width in zip(sums, widths, strict=True):
+        exponents = excess * (-0.5 / width**2)
+        # Below this the terms are lost in rounding, and subnormal ones would be slow.
+        own[:] = np.exp(np.clip(exponents, -300, 0, out=exponents), out=exponents) @ members
+    return sums / sums.sum(axis=2, keepdims=True)

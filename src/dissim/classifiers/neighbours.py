@@ -1,72 +1,35 @@
 """The nearest-prototype, k-nearest-neighbour and Parzen rules as scikit-learn estimators."""
 
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from dissim.base.checks import check_number, is_precomputed
 from dissim.base.errors import InputError
+from dissim.base.sampling import Seed, proportional_sample
 from dissim.base.threads import blocks, thread_map
-from dissim.classifiers.fitting import stratified_sample
 from dissim.classifiers.inputs import (
     PosteriorClassifier,
-    check_distances,
     check_labels,
-    check_objects,
     checked_groups,
-    is_precomputed,
+    checked_input,
+    pairwise_tags,
 )
-from dissim.classifiers.nearest import ClassProducts, class_distances, nearest_log_posteriors
+from dissim.classifiers.nearest import (
+    class_distances,
+    nearest_log_posteriors,
+    neighbour_votes,
+    parzen_posteriors,
+)
 from dissim.classifiers.transformer import DissimilarityTransformer
-from dissim.classifiers.views import renumbering
-from dissim.datasets.dataset import take
-from dissim.images.preprocessing import check_number
+from dissim.datasets.dataset import Objects
+from dissim.measures.representation import RepresentationLike
 
 SAMPLE = 1000
 BLOCK_ENTRIES = 1 << 19
-
-
-def neighbour_votes(
-    distances: np.ndarray, labels: np.ndarray, n_classes: int, counts: Sequence[int]
-) -> np.ndarray:
-    """Each class's share (K, n, C) of the k nearest prototypes, for each k in `counts`.
-
-    Prototypes tied for the last place share it, so their order does not matter. The nearest
-    prototype settles a tied vote.
-    """
-    most, width = min(max(counts), distances.shape[1]), distances.shape[1]
-    nearest = np.sort(np.partition(distances, most - 1, axis=1)[:, :most], axis=1)
-    rows, columns = np.divmod(np.flatnonzero(distances <= nearest[:, -1:]), width)
-    near, cells = distances[rows, columns], rows * n_classes + labels[columns]
-
-    def tally(chosen: np.ndarray) -> np.ndarray:
-        counted = np.bincount(cells[chosen], minlength=len(distances) * n_classes)
-        return counted.reshape(-1, n_classes)
-
-    def votes(k: int) -> np.ndarray:
-        last = nearest[rows, k - 1]
-        inside, tied = tally(near < last), tally(near == last)
-        places = k - inside.sum(axis=1, keepdims=True)
-        return (inside + tied * places / tied.sum(axis=1, keepdims=True)) / k
-
-    first = votes(1)
-    return np.array([(1 - 1e-9) * votes(min(k, most)) + 1e-9 * first for k in counts])
-
-
-def parzen_posteriors(
-    distances: np.ndarray, labels: np.ndarray, n_classes: int, widths: Sequence[float] | np.ndarray
-) -> np.ndarray:
-    """Each class's share (K, n, C) of the sum of exp(-d² / 2h²), for each h in `widths`."""
-    excess = np.square(distances, dtype=np.float64)
-    excess -= excess.min(axis=1, keepdims=True)
-    members = 1.0 * (labels[:, None] == np.arange(n_classes))
-    sums = np.empty((len(widths), len(distances), n_classes))
-    for own, width in zip(sums, widths, strict=True):
-        exponents = excess * (-0.5 / width**2)
-        # Below this the terms are lost in rounding, and subnormal ones would be slow.
-        own[:] = np.exp(np.clip(exponents, -300, 0, out=exponents), out=exponents) @ members
-    return sums / sums.sum(axis=2, keepdims=True)
 
 
 class NearestPrototypeClassifier(PosteriorClassifier):
@@ -77,24 +40,27 @@ class NearestPrototypeClassifier(PosteriorClassifier):
 
     def __init__(
         self,
-        representation: Any = "euclidean",
+        representation: RepresentationLike = "euclidean",
         *,
         prototypes: int | None = None,
         selection: str = "random",
-        random_state: Any = 0,
+        kind: str | None = None,
+        random_state: Seed = 0,
         n_jobs: int = -1,
     ) -> None:
         self.representation = representation
         self.prototypes = prototypes
         self.selection = selection
+        self.kind = kind
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Keep the prototypes. Validation, if any, leaves out `groups` and equal objects whole."""
-        objects = self._checked(X, reset=True)
+        objects = checked_input(self, self.representation, X, reset=True)
         self.classes_, labels = check_labels(objects, y)
-        if isinstance(self.representation, list | tuple):
+        several = is_precomputed(self.representation) and objects.ndim == 3
+        if several or isinstance(self.representation, list | tuple):
             raise InputError("Give one representation; a combiner can join several rules")
         self.transformer_ = DissimilarityTransformer(
             self.representation,
@@ -107,62 +73,40 @@ class NearestPrototypeClassifier(PosteriorClassifier):
         self._tune(objects, labels, groups)
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Objects) -> np.ndarray:
         """Posteriors (n, C), computed a block of objects at a time."""
         check_is_fitted(self, "prototype_labels_")
-        objects = self._checked(X, reset=False)
+        objects = checked_input(self, self.representation, X, reset=False)
 
         parts = blocks(len(objects), max(256, BLOCK_ENTRIES // len(self.prototype_labels_)))
         inner = self.n_jobs if len(parts) == 1 else 1
 
         def classify(part: slice) -> np.ndarray:
-            with renumbering(range(part.start, part.stop)):
-                return self._classify(objects[part], inner)
+            rows = np.arange(part.start, part.stop)
+            return self._classify(self.transformer_.measure(objects, rows, inner))
 
         return np.concatenate(thread_map(classify, parts, self.n_jobs))
 
-    def _checked(self, X: Any, *, reset: bool) -> Any:
-        if is_precomputed(self.representation):
-            return check_distances(self, X, reset=reset, several=False)
-        return check_objects(self, X, reset=reset)[1]
+    def _tune(self, objects: Objects, labels: np.ndarray, groups: ArrayLike | None) -> None:
+        """Choose what the rule leaves to the training data. The nearest prototype has nothing."""
 
-    def _tune(self, objects: Any, labels: np.ndarray, groups: Any) -> None:
-        self._products = None
-        if isinstance(self.representation, str) and self.representation == "euclidean":
-            vectors = self.transformer_.prototypes_[0].prepared.values
-            if np.ndim(objects[0]) == 1:
-                self._products = ClassProducts(vectors, self.prototype_labels_)
-
-    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
-        def exactly(some: Any) -> np.ndarray:
-            distances = self.transformer_.measure(some, n_jobs)
-            return class_distances(distances, self.prototype_labels_, len(self.classes_))[0]
-
-        if self._products and isinstance(objects, np.ndarray):
-            nearest, doubtful = self._products.nearest(objects)
-            if len(doubtful):
-                with renumbering(doubtful):
-                    nearest[doubtful] = exactly(objects[doubtful])
-        else:
-            nearest = exactly(objects)
+    def _classify(self, distances: np.ndarray) -> np.ndarray:
+        nearest = class_distances(distances, self.prototype_labels_, len(self.classes_))[0]
         return np.exp(nearest_log_posteriors(nearest))
 
-    def _left_out(self, objects: Any, labels: np.ndarray, groups: Any) -> tuple[Any, np.ndarray]:
+    def _left_out(
+        self, objects: Objects, labels: np.ndarray, groups: ArrayLike | None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """A sample's distances, infinite to prototypes of its own group, and its labels."""
-        sample = stratified_sample(labels, SAMPLE, np.random.default_rng(self.random_state))
+        sample = proportional_sample(labels, SAMPLE, np.random.default_rng(self.random_state))
         merged = checked_groups(objects, groups)
         own = merged[sample, None] == merged[self.transformer_.prototype_indices_]
-        with renumbering(sample):
-            distances = self.transformer_.measure(take(objects, sample), self.n_jobs)
-        distances = np.where(own, np.inf, distances)
+        distances = np.where(own, np.inf, self.transformer_.measure(objects, sample, self.n_jobs))
         usable = ~own.all(axis=1)
         return distances[usable], labels[sample][usable]
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        precomputed = is_precomputed(self.representation)
-        tags.input_tags.pairwise = tags.input_tags.positive_only = precomputed
-        return tags
+    def __sklearn_tags__(self) -> Tags:
+        return pairwise_tags(super().__sklearn_tags__(), is_precomputed(self.representation))
 
 
 def _best(path: np.ndarray, labels: np.ndarray) -> int:
@@ -184,18 +128,20 @@ class NeighboursClassifier(NearestPrototypeClassifier):
 
     def __init__(
         self,
-        representation: Any = "euclidean",
+        representation: RepresentationLike = "euclidean",
         *,
-        k: Any = "auto",
-        random_state: Any = 0,
+        k: int | str = "auto",
+        kind: str | None = None,
+        random_state: Seed = 0,
         n_jobs: int = -1,
     ) -> None:
         self.representation = representation
         self.k = k
+        self.kind = kind
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _tune(self, objects: Any, labels: np.ndarray, groups: Any) -> None:
+    def _tune(self, objects: Objects, labels: np.ndarray, groups: ArrayLike | None) -> None:
         if self.k != "auto":
             check_number("k", self.k, 1, len(labels))
             self.k_ = int(self.k)
@@ -206,8 +152,7 @@ class NeighboursClassifier(NearestPrototypeClassifier):
         path = neighbour_votes(distances, labels, len(self.classes_), counts)
         self.k_ = counts[_best(path, truth)]
 
-    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
-        distances = self.transformer_.measure(objects, n_jobs)
+    def _classify(self, distances: np.ndarray) -> np.ndarray:
         return neighbour_votes(distances, self.prototype_labels_, len(self.classes_), [self.k_])[0]
 
 
@@ -224,18 +169,20 @@ class ParzenClassifier(NearestPrototypeClassifier):
 
     def __init__(
         self,
-        representation: Any = "euclidean",
+        representation: RepresentationLike = "euclidean",
         *,
-        width: Any = "auto",
-        random_state: Any = 0,
+        width: float | str = "auto",
+        kind: str | None = None,
+        random_state: Seed = 0,
         n_jobs: int = -1,
     ) -> None:
         self.representation = representation
         self.width = width
+        self.kind = kind
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _tune(self, objects: Any, labels: np.ndarray, groups: Any) -> None:
+    def _tune(self, objects: Objects, labels: np.ndarray, groups: ArrayLike | None) -> None:
         if self.width != "auto":
             check_number("width", self.width, 1e-150, 1e150, whole=False)
             self.width_ = float(self.width)
@@ -251,7 +198,6 @@ class ParzenClassifier(NearestPrototypeClassifier):
         parts = thread_map(posteriors, blocks(max(len(truth), 1), 32), self.n_jobs)
         self.width_ = float(widths[_best(np.concatenate(parts, axis=1), truth)])
 
-    def _classify(self, objects: Any, n_jobs: int) -> np.ndarray:
-        distances = self.transformer_.measure(objects, n_jobs)
+    def _classify(self, distances: np.ndarray) -> np.ndarray:
         labels = self.prototype_labels_
         return parzen_posteriors(distances, labels, len(self.classes_), [self.width_])[0]

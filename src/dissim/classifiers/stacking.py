@@ -42,59 +42,39 @@ def can_judge(labels: np.ndarray) -> bool:
 
 
 def fit_stack(scores: np.ndarray, labels: np.ndarray, least: float = 0) -> Stack:
-    """Fit a `Stack` to held-out scores (members, n, C) by Newton's method.
+    """Fit a `Stack` to held-out scores (members, n, C).
 
     No weight is negative, and the first is at least `least`. `labels` must pass `can_judge`. A
     class that is not among them takes no part, since it would only learn never to be predicted.
     """
     present, labels = np.unique(labels, return_inverse=True)
-    point = _newton(scores.take(present, axis=2).astype(np.float64, copy=False), labels, least)
+    weights, learned = _minimise(scores.take(present, axis=2).astype(np.float64), labels, least)
     offsets = np.zeros(scores.shape[2])
-    offsets[present] = point[len(scores) :]
-    return Stack(point[: len(scores)], offsets)
+    offsets[present] = learned
+    return Stack(weights, offsets)
 
 
-def _newton(scores: np.ndarray, labels: np.ndarray, least: float) -> np.ndarray:
-    """The weights and then the offsets that minimise the loss."""
+def _minimise(scores: np.ndarray, labels: np.ndarray, least: float) -> list[np.ndarray]:
+    """The weights and the offsets with the least cross-entropy under the priors."""
+    from scipy.optimize import Bounds, minimize
+
     members, _, n_classes = scores.shape
-    # With objects adjacent in memory, as `normalise` returns them, the sums below are quickest.
-    scores = scores.swapaxes(1, 2).copy().swapaxes(1, 2)
-    targets = np.asfortranarray(_targets(labels, n_classes))
+    targets = _targets(labels, n_classes)
     prior = np.repeat([WEIGHT_PRIOR, OFFSET_PRIOR], [members, n_classes])
-    bounds = np.repeat([least, 0, -np.inf], [1, members - 1, n_classes])
+    lowest = np.repeat([least, 0, -np.inf], [1, members - 1, n_classes])
+    # The optimiser needs far fewer steps when each parameter moves the scores about equally.
+    units = np.r_[1 / np.maximum(scores.std(axis=2).mean(axis=1), 1e-3), np.ones(n_classes)]
 
-    def assess(point: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        point = scaled * units
         logs = Stack(point[:members], point[members:]).log_posteriors(scores)
-        return prior @ point**2 / 2 - (targets * logs).sum(), logs
+        excess = np.exp(logs) - targets
+        gradient = np.r_[np.einsum("mnc,nc->m", scores, excess), excess.sum(axis=0)]
+        return prior @ point**2 / 2 - (targets * logs).sum(), (gradient + prior * point) * units
 
-    point = np.where(np.isfinite(bounds), bounds, 0)
-    loss, logs = assess(point)
-    for _ in range(50):
-        posteriors = np.exp(logs)
-        excess = posteriors - targets
-        slope = prior * point
-        slope[:members] += np.einsum("mnc,nc->m", scores, excess)
-        slope[members:] += excess.sum(axis=0)
-        centred = scores - np.einsum("mnc,nc->mn", scores, posteriors)[:, :, None]
-        weighted = centred * posteriors
-        curvature = np.diag(prior)
-        curvature[:members, :members] += np.einsum("mnc,knc->mk", weighted, centred)
-        curvature[:members, members:] = weighted.sum(axis=1)
-        curvature[members:, :members] = curvature[:members, members:].T
-        curvature[members:, members:] += np.diag(posteriors.sum(axis=0)) - posteriors.T @ posteriors
-        free = (point > bounds) | (slope < 0)
-        step = np.zeros_like(point)
-        step[free] = np.linalg.solve(curvature[free][:, free], slope[free])
-        if slope @ step < 1e-4:
-            break
-        for halvings in range(20):
-            trial = np.maximum(point - step / 2**halvings, bounds)
-            if (tried := assess(trial))[0] < loss:
-                point, (loss, logs) = trial, tried
-                break
-        else:
-            break
-    return point
+    start, bounds = np.maximum(lowest / units, 0), Bounds(lowest / units)
+    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    return np.split(found.x * units, [members])
 
 
 def clearly_better(losses: np.ndarray, than: np.ndarray) -> bool:

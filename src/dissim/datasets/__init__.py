@@ -1,1 +1,1 @@
-"""Files and downloads in, one Dataset out."""
+"""The `Dataset`, the kinds of object, their store, and the built-in data sets."""

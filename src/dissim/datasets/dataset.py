@@ -1,13 +1,14 @@
 """The one form that all data takes once it is read."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from dissim.datasets.lazy import LazyImages
 
-Kind = Literal["images", "vectors", "strings", "matrices"]
+# An array, a list, or `LazyImages`. Each kind of object has its own form; see `Dataset`.
+Objects = Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +17,8 @@ class Dataset:
 
     Attributes
     ----------
-    kind : {"images", "vectors", "strings", "matrices"}
+    kind : str
+        A name in `kinds.KINDS`, such as "images", "vectors", "strings" or "matrices".
     objects : sequence of length n
         Images are 2-D uint8 arrays of any sizes, with background 0 and full ink 255. Vectors are
         one (n, d) array. One matrix of dissimilarities is an (n, r) array, and p of them are an
@@ -38,8 +40,8 @@ class Dataset:
         The options with which `dissim.load` reads new objects as it read these.
     """
 
-    kind: Kind
-    objects: Any
+    kind: str
+    objects: Objects
     labels: np.ndarray | None
     names: np.ndarray
     groups: np.ndarray | None = None
@@ -53,10 +55,22 @@ class Dataset:
         return len(self.names)
 
 
-def take(objects: Any, indices: np.ndarray) -> Any:
+def take(objects: Objects, indices: np.ndarray) -> Objects:
     """Return the objects at `indices`: an array from an array, else a list."""
     if isinstance(objects, np.ndarray):
         return objects[indices]
     if isinstance(objects, LazyImages):
         return list(objects[np.asarray(indices, dtype=np.intp)])
     return [objects[index] for index in indices]
+
+
+def take_lazily(objects: Objects, rows: np.ndarray) -> Objects:
+    """As `take`, but images that are read on demand stay so."""
+    if isinstance(objects, LazyImages):
+        return LazyImages(len(rows), lambda indices: objects[rows[indices]])
+    return take(objects, rows)
+
+
+def numbered(count: int) -> list[str]:
+    """The names of objects or columns that have none: 1, 2, 3 and so on."""
+    return [str(number) for number in range(1, count + 1)]

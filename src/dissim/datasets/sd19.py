@@ -1,18 +1,17 @@
 """NIST Special Database 19, read straight from `by_class.zip`."""
 
+import io
 import re
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
-from dissim.base.errors import InputError
+from dissim.base.errors import InputError, reading
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.image_files import read_images
 from dissim.datasets.lazy import LazyImages
-from dissim.datasets.options import Options
-from dissim.datasets.sources import Entry, reading
 
 PARTITIONS = ("hsf_0", "hsf_1", "hsf_2", "hsf_3", "hsf_4", "hsf_6", "hsf_7")
 # A line of a partition's `.mit` file: an image, then the form that it was cut from.
@@ -52,11 +51,9 @@ def read_sd19(
                     writers.append(writer)
     rows = choose(np.array(labels))
     chosen = [members[row] for row in rows]
-    options = Options(ink="dark")
 
     def read(indices: np.ndarray) -> list[np.ndarray]:
-        entries = [Entry(chosen[index], chosen[index], archive) for index in indices]
-        return read_images(entries, options, 1).images
+        return [_ink(archive, chosen[index]) for index in indices]
 
     return Dataset(
         "images",
@@ -69,3 +66,10 @@ def read_sd19(
             f"partitions {', '.join(partitions)}, grouped by writer.",
         ),
     )
+
+
+def _ink(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    """The archive's images are black on white."""
+    with reading(f"{member} in {archive.filename}", "an image"):
+        image = Image.open(io.BytesIO(archive.read(member)), formats=["PNG"])
+        return np.invert(np.asarray(image.convert("L")))

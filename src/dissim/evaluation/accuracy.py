@@ -10,14 +10,15 @@ import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.threads import thread_count
-from dissim.classifiers.partition import object_groups
-from dissim.classifiers.training import train
 from dissim.datasets.builtin import load_builtin
 from dissim.datasets.dataset import Dataset, take
-from dissim.datasets.loading import load
+from dissim.datasets.groups import object_groups
 from dissim.evaluation.splits import split_run
 from dissim.evaluation.statistics import mean_interval, proportion_interval
 from dissim.images.preprocessing import preprocess
+from dissim.io.loading import load
+from dissim.model.candidates import Choice
+from dissim.model.training import train
 
 TASKS = "nist_3_8", "nist_all", "mnist", "letters"
 RUNS = 25
@@ -27,7 +28,7 @@ CENTRED = ["gradient", "slanted_gradient", "rings", "pose"]
 
 Split = tuple[np.ndarray, np.ndarray]
 # Given the data, the training and the test rows, and threads, returns the test rows' labels.
-Method = Callable[[Dataset, np.ndarray, np.ndarray, int], np.ndarray]
+Predictor = Callable[[Dataset, np.ndarray, np.ndarray, int], np.ndarray]
 
 
 def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> list[dict[str, Any]]:
@@ -46,7 +47,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
         For each method: `task`, `method`, `error`, the `low` and `high` ends of its 95% interval,
         `test_size` and `runs`, and the `seconds` of all fitting and predicting.
     """
-    methods: dict[str, Method] = {"default model": default_model}
+    methods: dict[str, Predictor] = {"default model": default_model}
     if name == "nist_3_8":
         data = load_builtin("nist", classes=(3, 8))
         splits = halvings(data, RUNS)
@@ -61,7 +62,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
             raise InputError("The task letters needs the path of its images")
         data = load(path, kind="images", n_jobs=n_jobs)
         splits = halvings(data, 1)
-        methods["default model, blind to the ink's place"] = partial(default_model, views=CENTRED)
+        methods["default model, blind to the ink's place"] = partial(default_model, choice=CENTRED)
         methods["RBF SVC on HOG features, tuned"] = hog_svc
     else:
         raise InputError(f"Unknown task {name!r}: choose from {', '.join(TASKS)}")
@@ -78,7 +79,7 @@ def halvings(data: Dataset, runs: int) -> list[Split]:
     return [split_run(labels, groups, seed=0, run=run) for run in range(runs)]
 
 
-def _score(method: Method, data: Dataset, splits: list[Split], n_jobs: int) -> dict[str, Any]:
+def _score(method: Predictor, data: Dataset, splits: list[Split], n_jobs: int) -> dict[str, Any]:
     start, labels = time.perf_counter(), np.asarray(data.labels)
     wrong = [method(data, training, test, n_jobs) != labels[test] for training, test in splits]
     seconds = time.perf_counter() - start
@@ -91,10 +92,10 @@ def _score(method: Method, data: Dataset, splits: list[Split], n_jobs: int) -> d
 
 
 def default_model(
-    data: Dataset, training: np.ndarray, test: np.ndarray, n_jobs: int, views: Any = "auto"
+    data: Dataset, training: np.ndarray, test: np.ndarray, n_jobs: int, choice: Choice = "auto"
 ) -> np.ndarray:
     """What `DissimilarityClassifier()` and `dissim run` fit."""
-    model = train(data, training, representations=views, n_jobs=n_jobs)
+    model = train(data, training, representations=choice, n_jobs=n_jobs)
     return model.classes[model.posteriors(data, test, n_jobs).argmax(axis=1)]
 
 

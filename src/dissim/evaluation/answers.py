@@ -1,16 +1,50 @@
 """What the learning curves say: which measure, whether to combine, and how many prototypes."""
 
-from typing import Any
+from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
-from dissim.evaluation.results import Curves, Method, method, spread
-from dissim.evaluation.statistics import mean_interval
-from dissim.evaluation.verdicts import Check, judge
+from dissim.evaluation.paper import covers_paper
+from dissim.evaluation.results import Curves, Method, method, standard_deviation
+from dissim.evaluation.statistics import Estimate, mean_interval
+from dissim.evaluation.verdicts import Check, JudgedClaim, judge
 from dissim.evaluation.wording import method_words
 
+Metric = Literal["error", "balanced_error"]
 # Fixed beforehand, so that the verdict does not rest on the luckiest of dozens of combinations.
 CONTENDERS = ("extended", "sum", "product", "mean")
+
+
+class RankedMethod(TypedDict):
+    """A method at one number of prototypes. A combination has a `gain` over the best single."""
+
+    method: Method
+    words: str
+    prototypes: int
+    error: float
+    balanced_error: float
+    sd: float
+    enough: int
+    gain: NotRequired[Estimate]
+    verdict: NotRequired[str]
+
+
+class Answers(TypedDict):
+    """The methods at the largest training size, the best first.
+
+    If the study covers the `paper`, its claims are the paper's; otherwise they are that each
+    combination beats every single classifier.
+    """
+
+    train_size: int
+    runs: int
+    metric: Metric
+    overlap: float
+    combination: list[str]
+    singles: list[RankedMethod]
+    combined: list[RankedMethod]
+    claims: list[JudgedClaim]
+    paper: bool
 
 
 def enough_prototypes(prototypes: np.ndarray, means: np.ndarray) -> int:
@@ -19,8 +53,8 @@ def enough_prototypes(prototypes: np.ndarray, means: np.ndarray) -> int:
 
 
 def answer_questions(
-    curves: Curves, combination: list[str], overlap: float, metric: str = "error"
-) -> dict[str, Any]:
+    curves: Curves, combination: list[str], overlap: float, metric: Metric = "error"
+) -> Answers:
     """Rank the methods at the largest training size, and test whether combining helps.
 
     Each contender among the combinations of the LNCs on `combination` takes the largest R, and is
@@ -31,7 +65,7 @@ def answer_questions(
     errors = {name: getattr(curve, metric) for (at, name), curve in curves.items() if at == size}
     prototypes = curves[size, next(iter(errors))].prototypes
 
-    def row(name: Method, point: int) -> dict[str, Any]:
+    def row(name: Method, point: int) -> RankedMethod:
         curve = curves[size, name]
         return {
             "method": name,
@@ -39,7 +73,7 @@ def answer_questions(
             "prototypes": prototypes[point],
             "error": curve.error[:, point].mean(),
             "balanced_error": curve.balanced_error[:, point].mean(),
-            "sd": spread(errors[name][:, point]),
+            "sd": float(standard_deviation(errors[name][:, point])),
             "enough": enough_prototypes(prototypes, errors[name].mean(axis=0)),
         }
 
@@ -49,7 +83,8 @@ def answer_questions(
     rival = singles[0]["method"]
     contenders = [method("lnc", combination, combiner) for combiner in CONTENDERS]
     contenders = [name for name in contenders if name in errors]
-    combined, claims = [], []
+    combined: list[RankedMethod] = []
+    claims = []
     for name in contenders:
         gains = 100 * (errors[rival][:, best_points[rival]] - errors[name][:, -1])
         gain = mean_interval(gains, overlap, level=1 - 0.05 / len(contenders))
@@ -66,4 +101,5 @@ def answer_questions(
         "singles": singles,
         "combined": combined,
         "claims": claims,
+        "paper": covers_paper(curves),
     }

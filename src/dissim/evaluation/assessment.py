@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from dissim.classifiers.partition import partition
-from dissim.classifiers.training import train
+from dissim.base.sampling import generator, partition
 from dissim.datasets.dataset import Dataset
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-from dissim.evaluation.splits import generator
+from dissim.evaluation.predictions import HeldOut
 from dissim.measures.representation import Representation
+from dissim.model.candidates import Choice
+from dissim.model.training import train
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -26,33 +27,26 @@ def run_splits(index: ObjectIndex, count: int, protocol: Protocol) -> list[Split
     return [(trial.train, trial.test) for trial in trials]
 
 
-def model_parameters(representations: Any, seed: int, n_jobs: int) -> dict[str, Any]:
-    """The arguments of `train`, where `representations` is `auto` or a list.
-
-    The list holds definitions, and the names of matrices or of the model's own views.
-    """
-    if representations != "auto":
-        representations = [
-            Representation.from_dict(each) if isinstance(each, dict) else each
-            for each in representations
-        ]
-    return {"representations": representations, "random_state": seed, "n_jobs": n_jobs}
+def model_choice(representations: str | list[Any]) -> Choice:
+    """What `train` takes, from `auto` or from a list of definitions or of names of matrices."""
+    if isinstance(representations, str):
+        return representations
+    return [
+        each if isinstance(each, str) else Representation.from_dict(each)
+        for each in representations
+    ]
 
 
 def predict_held_out(
-    data: Dataset, classes: np.ndarray, split: Split, **parameters: Any
-) -> dict[str, Any]:
-    """Choose and train a model on one side of `split`, and classify the other side.
-
-    Returns the test `rows`; for each the `predicted` class number, its `confidence`, and the
-    `own_posterior` of its given label; and the `description` of the model.
-    """
+    data: Dataset, classes: np.ndarray, split: Split, choice: Choice, seed: int, n_jobs: int
+) -> HeldOut:
+    """Choose and train a model on one side of `split`, and classify the other side."""
     assert data.labels is not None
     training, test = split
-    model = train(data, training, **parameters)
+    model = train(data, training, representations=choice, random_state=seed, n_jobs=n_jobs)
     posteriors = np.zeros((len(test), len(classes)))
     known = np.searchsorted(classes, model.classes)
-    posteriors[:, known] = model.posteriors(data, test, n_jobs=parameters["n_jobs"])
+    posteriors[:, known] = model.posteriors(data, test, n_jobs=n_jobs)
     given = np.searchsorted(classes, data.labels[test])
     return {
         "rows": test,

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.paper import (
     ALL_FOUR,
     BLURRED,
@@ -22,7 +23,7 @@ from dissim.evaluation.paper import (
 )
 from dissim.evaluation.results import Curves, Method, method
 from dissim.evaluation.statistics import mean_interval
-from dissim.evaluation.verdicts import Check, judge
+from dissim.evaluation.verdicts import Check, JudgedClaim, judge
 from dissim.evaluation.wording import method_words, representation_words
 
 SLIGHT = 0.5
@@ -89,8 +90,8 @@ def _words(name: Method) -> str:
 
 
 def paper_claims(
-    curves: Curves, correlations: list[dict[str, Any]], overlap: float
-) -> list[dict[str, Any]]:
+    curves: Curves, correlations: list[Correlations], overlap: float
+) -> list[JudgedClaim]:
     """The rows of `claims.csv`. `overlap` is the ratio of test to design objects."""
     evidence = Evidence(curves, overlap)
     claims = [
@@ -102,7 +103,7 @@ def paper_claims(
     return [judge(*claim) for claim in sorted(claims, key=lambda claim: claim[0])]
 
 
-def _correlation_claims(pairs: dict[Any, dict[str, Any]]) -> Iterator[Claim]:
+def _correlation_claims(pairs: dict[tuple[str, ...], Any]) -> Iterator[Claim]:
     def pooled(kind: str) -> np.ndarray:
         return np.array([pairs[pair][kind] for pair in combinations(sorted(TRIPLE), 2)])
 

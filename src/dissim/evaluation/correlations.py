@@ -2,12 +2,21 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 
-def correlate(blocks: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
+class Correlations(TypedDict):
+    """For a `pair` of representations, three coefficients for each prototype."""
+
+    pair: list[str]
+    pearson: np.ndarray
+    spearman: np.ndarray
+    sort_order: np.ndarray
+
+
+def correlate(blocks: Mapping[str, np.ndarray]) -> list[Correlations]:
     """For each pair of (n, r) matrices, the r coefficients between their columns.
 
     Besides `pearson` and `spearman` there is `sort_order`, what Spearman's formula gives when it
@@ -15,23 +24,30 @@ def correlate(blocks: Mapping[str, np.ndarray]) -> list[dict[str, Any]]:
     the values that Pękalska and Duin report. A constant column has coefficient zero.
     """
     forms = {name: _forms(np.ascontiguousarray(block.T)) for name, block in blocks.items()}
-    return [
-        {"pair": [first, second]}
-        | {kind: (forms[first][kind] * forms[second][kind]).sum(axis=1) for kind in forms[first]}
-        for first, second in combinations(sorted(forms), 2)
-    ]
+
+    def of_pair(first: str, second: str) -> Correlations:
+        found = {
+            kind: (form * forms[second][kind]).sum(axis=1) for kind, form in forms[first].items()
+        }
+        return Correlations(
+            pair=[first, second],
+            pearson=found["pearson"],
+            spearman=found["spearman"],
+            sort_order=found["sort_order"],
+        )
+
+    return [of_pair(*pair) for pair in combinations(sorted(forms), 2)]
 
 
 def _forms(rows: np.ndarray) -> dict[str, np.ndarray]:
-    order = rows.argsort(axis=1, kind="stable")
-    ranks = np.empty(rows.shape)
-    for rank, row, sorter in zip(ranks, rows, order, strict=True):
-        # Tied distances share their mean rank.
-        ordered = row[sorter]
-        rank[sorter] = ordered.searchsorted(ordered, "left") + ordered.searchsorted(
-            ordered, "right"
-        )
-    return {"pearson": _unit(rows), "spearman": _unit(ranks), "sort_order": _unit(order)}
+    # This is slow to import, and most users of this module only want the type above.
+    from scipy.stats import rankdata
+
+    return {
+        "pearson": _unit(rows),
+        "spearman": _unit(rankdata(rows.astype(np.float64), axis=1)),
+        "sort_order": _unit(rows.argsort(axis=1, kind="stable")),
+    }
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -15,17 +15,17 @@ from dissim.classifiers.lnc import LinearRules, MomentSums, fit_lnc
 from dissim.classifiers.nearest import class_distances, nearest_log_posteriors
 from dissim.evaluation.design import Trial
 from dissim.evaluation.results import Measurement, Method, error_rates, method
-from dissim.evaluation.shards import ShardedMatrix
+from dissim.measures.sources import Distances
 
 # Sums are taken block by block, so this, and not the size of a shard, decides their rounding.
 BLOCK_ROWS = 4096
 
 Block = Mapping[str, np.ndarray]
-Space = Callable[[Block], np.ndarray]
+Fusion = Callable[[Block], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Methods:
+class CurveOptions:
     """What to try besides the LNC and the NN rule on each representation.
 
     The fields are the settings of the same names under `lnc` and `combining`.
@@ -49,15 +49,13 @@ class Methods:
 class Blocks:
     """The distances from some objects to a trial's prototypes, as (objects, block) pairs."""
 
-    def __init__(
-        self, matrices: Mapping[str, ShardedMatrix], rows: np.ndarray, prototypes: np.ndarray
-    ) -> None:
-        self.matrices, self.prototypes = matrices, prototypes
+    def __init__(self, matrices: Mapping[str, Distances], rows: np.ndarray) -> None:
+        self.matrices = matrices
         self.rows = [rows[part] for part in blocks(len(rows), BLOCK_ROWS)]
         self.only = self.read(rows, matrices) if len(self.rows) == 1 else None
 
     def read(self, rows: np.ndarray, names: Iterable[str]) -> Block:
-        return {name: self.matrices[name].block(rows, self.prototypes) for name in names}
+        return {name: self.matrices[name].block(rows) for name in names}
 
     def of(self, names: Sequence[str]) -> Iterator[tuple[np.ndarray, Block]]:
         return ((rows, self.only or self.read(rows, names)) for rows in self.rows)
@@ -67,9 +65,14 @@ class Trainer:
     """Fits LNCs on the training objects of a trial, the only ones that it can see."""
 
     def __init__(
-        self, matrices: Mapping[str, ShardedMatrix], trial: Trial, methods: Methods, n_classes: int
+        self,
+        matrices: Mapping[str, Distances],
+        trial: Trial,
+        methods: CurveOptions,
+        n_classes: int,
     ) -> None:
-        self.blocks = Blocks(matrices, trial.train, trial.prototypes)
+        to_prototypes = {name: each.to(trial.prototypes) for name, each in matrices.items()}
+        self.blocks = Blocks(to_prototypes, trial.train)
         self.labels, self.widths, self.methods = trial.labels, trial.widths, methods
         self.counts = np.bincount(trial.labels[trial.train], minlength=n_classes)
 
@@ -86,7 +89,7 @@ class Trainer:
             ranges[name] = np.array([maxima.max(axis=0), sums.sum(axis=0) / self.counts.sum()])
         return ranges
 
-    def fit(self, names: Sequence[str], fusion: str) -> list[tuple[Space, LinearRules]]:
+    def fit(self, names: Sequence[str], fusion: str) -> list[tuple[Fusion, LinearRules]]:
         """Classifiers for all the trial's widths, in order, each with the space it works in."""
         fitted = []
         for space, widths in self._spaces(names, fusion):
@@ -102,7 +105,7 @@ class Trainer:
             fitted.append((space, rules))
         return fitted
 
-    def _spaces(self, names: Sequence[str], fusion: str) -> Iterator[tuple[Space, np.ndarray]]:
+    def _spaces(self, names: Sequence[str], fusion: str) -> Iterator[tuple[Fusion, np.ndarray]]:
         if fusion in ("none", "extended"):
             yield (lambda block: extend([block[name] for name in names])), self.widths * len(names)
             return
@@ -114,7 +117,7 @@ class Trainer:
         def factors(width: int) -> np.ndarray:
             return weighting * scale_factors(maxima[:, :width], means[:, :width], scaling)
 
-        def summed(scales: np.ndarray) -> Space:
+        def summed(scales: np.ndarray) -> Fusion:
             return lambda block: fuse([block[name] for name in names], scales, merge)
 
         # Each R has its own factors. Where they stay the same as R grows, the spaces are nested.
@@ -124,10 +127,10 @@ class Trainer:
 
 
 def evaluate_trial(
-    matrices: Mapping[str, ShardedMatrix],
+    matrices: Mapping[str, Distances],
     trial: Trial,
     truth: np.ndarray,
-    methods: Methods,
+    methods: CurveOptions,
     n_jobs: int = 1,
 ) -> list[Measurement]:
     """Measure the test errors of all `methods`, against the class numbers `truth` (n,)."""
@@ -157,7 +160,7 @@ def evaluate_trial(
                 for rule in methods.rules:
                     yield method("+".join(kinds), names, rule), combine(stack, rule)
 
-    tests = Blocks(matrices, trial.test, trial.prototypes)
+    tests = Blocks(trainer.blocks.matrices, trial.test)
 
     def count_mistakes(rows: np.ndarray) -> dict[Method, np.ndarray]:
         classes = np.eye(n_classes)[truth[rows]]

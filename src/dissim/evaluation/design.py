@@ -2,15 +2,15 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
-from dissim.classifiers.partition import object_groups
+from dissim.base.sampling import class_ranks, generator, stratified_sample
 from dissim.datasets.dataset import Dataset
-from dissim.evaluation.splits import class_ranks, draw, generator, interleave, split_run
+from dissim.datasets.groups import object_groups
+from dissim.evaluation.splits import draw, interleave, split_run
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,13 @@ class ObjectIndex:
         """The prototypes that are not objects, and so have no label."""
         return self.columns[self.columns >= len(self.labels)]
 
+    @property
+    def places(self) -> np.ndarray:
+        """For each object or outsider, its column in a given matrix; 0 if it has none."""
+        places = np.zeros(max(len(self.labels), self.columns.max() + 1), np.intp)
+        places[self.columns] = np.arange(len(self.columns))
+        return places
+
     def save(self, path: str | Path) -> None:
         with atomic(path) as scratch:
             np.savez(scratch, **asdict(self))
@@ -59,7 +66,7 @@ def index_objects(data: Dataset, sizes: list[int], seed: int) -> ObjectIndex:
                 "that are not copies of each other and are not in one group"
             )
     shuffled = generator(seed, "sample").permutation(len(labels))
-    sample = np.sort(shuffled[class_ranks(labels[shuffled]) < np.take(sizes, labels[shuffled])])
+    sample = np.sort(stratified_sample(shuffled, labels, sizes))
     columns = np.arange(len(labels))
     if data.kind == "matrices" and data.columns is not None:
         rows = {name: row for row, name in enumerate(data.names)}
@@ -105,11 +112,13 @@ class Trial:
     widths: np.ndarray
 
 
-def nest(prototypes: np.ndarray, labels: np.ndarray, counts: list[int]) -> dict[str, Any]:
-    """The fields of a `Trial` that take each class's prototypes in the order given."""
+def nest(
+    prototypes: np.ndarray, labels: np.ndarray, counts: list[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `prototypes` and `widths` of a `Trial`, which keep each class's order as given."""
     chosen = interleave(prototypes, labels, max(counts))
     widths = np.searchsorted(class_ranks(labels[chosen]), counts)
-    return {"prototypes": chosen, "counts": counts, "widths": widths}
+    return chosen, widths
 
 
 def draw_trials(index: ObjectIndex, protocol: Protocol, run: int) -> list[Trial]:
@@ -134,8 +143,10 @@ def draw_trials(index: ObjectIndex, protocol: Protocol, run: int) -> list[Trial]
                 f"no prototype of the matrix is among the training objects of run {run}: "
                 "it needs more columns, or experiment.objects must be larger"
             )
-        chosen = nest(eligible, turns, counts)
-        trials.append(Trial(run, size, np.sort(train), sample[test], index.labels, **chosen))
+        chosen, widths = nest(eligible, turns, counts)
+        trials.append(
+            Trial(run, size, np.sort(train), sample[test], index.labels, chosen, counts, widths)
+        )
     return trials
 
 

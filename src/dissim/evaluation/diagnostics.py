@@ -1,11 +1,14 @@
 """How far a matrix of dissimilarities is from Euclidean, and how well it separates classes."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dissim.base.errors import InputError
+from dissim.base.sampling import sample_indices
 from dissim.base.threads import blocks, serial_blas
+from dissim.classifiers.nearest import neighbour_votes
 from dissim.evaluation.embedding import (
     SAMPLE,
     among,
@@ -13,7 +16,6 @@ from dissim.evaluation.embedding import (
     checked,
     inner_products,
     precision,
-    sample_indices,
     symmetric,
     without_rounding,
 )
@@ -25,9 +27,25 @@ TRIANGLE_MARGIN = 1e-6
 QUERIES_PER_SAMPLE = 10
 
 
+class Diagnosis(TypedDict):
+    """What `diagnose` finds."""
+
+    objects: int
+    sampled: int
+    asymmetry: float
+    non_metric_fraction: float
+    negative_eigenfraction: float
+    intrinsic_dimension: float | None
+    nn_error: float | None
+
+
 def diagnose(
-    D: Any, labels: Any = None, *, sample: int | None = SAMPLE, random_state: int = 0
-) -> dict[str, Any]:
+    D: ArrayLike,
+    labels: ArrayLike | None = None,
+    *,
+    sample: int | None = SAMPLE,
+    random_state: int = 0,
+) -> Diagnosis:
     """Describe a square matrix of dissimilarities.
 
     Parameters
@@ -100,7 +118,7 @@ def _non_metric_fraction(
     return float(failed / max(1, pairs * (count - 2)))
 
 
-def _nn_errors(D: np.ndarray, labels: Any, queries: np.ndarray) -> np.ndarray:
+def _nn_errors(D: np.ndarray, labels: ArrayLike, queries: np.ndarray) -> np.ndarray:
     """For each query, the share of its equally near nearest neighbours that have another label."""
     if np.shape(labels) != (len(D),):
         raise InputError(f"Expected {len(D)} labels, not an array of shape {np.shape(labels)}")
@@ -110,8 +128,6 @@ def _nn_errors(D: np.ndarray, labels: Any, queries: np.ndarray) -> np.ndarray:
         rows = queries[block]
         distances = checked(D[rows])
         distances[np.arange(len(rows)), rows] = np.inf
-        nearest = np.flatnonzero(distances == distances.min(axis=1, keepdims=True))
-        query, neighbour = np.divmod(nearest, len(D))
-        wrong = classes[neighbour] != classes[rows[query]]
-        errors[block] = np.bincount(query, wrong) / np.bincount(query)
+        votes = neighbour_votes(distances, classes, classes.max() + 1, [1])[0]
+        errors[block] = 1 - votes[np.arange(len(rows)), classes[rows]]
     return errors

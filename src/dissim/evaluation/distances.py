@@ -1,48 +1,105 @@
-"""The distances between some objects of a data set, measured or taken from a given matrix."""
+"""The distances of a study: measured once for all runs, or anew for each training set."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict
 
 import numpy as np
 
 from dissim.base.errors import InputError, naming
 from dissim.base.threads import blocks, thread_count
 from dissim.datasets.dataset import Dataset, take
-from dissim.evaluation.design import ObjectIndex
+from dissim.evaluation.design import ObjectIndex, Trial
+from dissim.evaluation.shards import Sharded
 from dissim.measures.driver import ROW_BLOCK
-from dissim.measures.registry import get_measure
-from dissim.measures.representation import Representation
+from dissim.measures.representation import Definition, Representation, get_representation
+from dissim.measures.sources import Computed, Distances, Stored
 
 
-def distance_block(
+class MatrixDefinition(TypedDict):
+    """A given matrix by its number. Its `profile` is the Euclidean distance between its rows."""
+
+    matrix: int
+    profile: bool
+
+
+AnyDefinition = Definition | MatrixDefinition
+
+
+def is_learned(definition: Mapping[str, object]) -> bool:
+    """Whether a representation depends on the training set, so that runs cannot share it."""
+    return bool(definition.get("scaling") or definition.get("profile"))
+
+
+def measure_shard(
     data: Dataset,
     index: ObjectIndex,
-    definition: dict[str, Any],
+    definition: Mapping[str, Any],
     rows: np.ndarray,
     columns: np.ndarray,
     n_jobs: int,
 ) -> np.ndarray:
-    """The distances from the objects `rows` to the objects `columns`.
+    """The distances from the objects `rows` to the objects `columns`, if they are not learned.
 
     Measured ones come as float32, whose seven digits are more than the image kernels promise.
     """
     if "matrix" in definition:
-        matrix = np.atleast_3d(data.objects)[:, :, definition["matrix"]]
-        order = np.argsort(index.columns)
-        return matrix[np.ix_(rows, order[np.searchsorted(index.columns, columns, sorter=order)])]
+        return Stored(data.objects, index.places, definition["matrix"]).to(columns).block(rows)
     representation = Representation.from_dict(definition)
-    takes = get_measure(representation.measure).takes
-    if takes not in (data.kind, "anything") and (takes, data.kind) != ("vectors", "images"):
-        raise InputError(
-            f"representations: {representation.name} measures {takes}, but the data is {data.kind}"
-        )
-    with naming(data.names[columns]):
-        objects = take(data.objects, columns)
-        if np.array_equal(rows, columns):
-            return representation.pairwise(objects, n_jobs=n_jobs).astype(np.float32)
-        prototypes = representation.prepare(objects, n_jobs)
+    representation.check_suits(data.kind)
+    if np.array_equal(rows, columns):
+        # Half of a square matrix is enough.
+        with naming(data.names[rows]):
+            square = representation.pairwise(take(data.objects, rows), n_jobs=n_jobs)
+        return square.astype(np.float32)
     distances = np.empty((len(rows), len(columns)), np.float32)
-    for part in blocks(len(rows), 4 * ROW_BLOCK * thread_count(n_jobs)):
-        with naming(data.names[rows[part]]):
-            objects = take(data.objects, rows[part])
-            distances[part] = representation.against(objects, prototypes, n_jobs)
+    with naming(data.names):
+        source = Computed(representation, data.objects).to(columns, n_jobs)
+        for part in blocks(len(rows), 4 * ROW_BLOCK * thread_count(n_jobs)):
+            distances[part] = source.block(rows[part], n_jobs)
     return distances
+
+
+@dataclass(frozen=True)
+class StudyDistances:
+    """The representations of a study, by name, as sources of distances for a trial.
+
+    `shards` lists the files of the representations that are not learned, one after another. They
+    hold the distances from the objects `rows` to the objects `columns`.
+    """
+
+    data: Dataset
+    index: ObjectIndex
+    definitions: Mapping[str, AnyDefinition]
+    shards: Sequence[str]
+    rows: np.ndarray
+    columns: np.ndarray
+
+    def for_trial(self, trial: Trial) -> dict[str, Distances]:
+        """Whatever a representation learns comes from the trial's training objects alone."""
+        shared = [name for name, each in self.definitions.items() if not is_learned(each)]
+        files = np.reshape(self.shards, (len(shared), -1)).tolist() if shared else []
+        sources: dict[str, Distances] = {}
+        for name, definition in self.definitions.items():
+            if name in shared:
+                sources[name] = Sharded(files[shared.index(name)], self.rows, self.columns)
+            else:
+                sources[name] = self._learn(name, definition, trial.train)
+        return sources
+
+    def _learn(self, name: str, definition: Mapping[str, Any], train: np.ndarray) -> Computed:
+        data, index = self.data, self.index
+        if "matrix" in definition:
+            if len(index.outsiders):
+                raise InputError(
+                    f"the learning curves can use {name} only if every prototype is an object too: "
+                    "name it in model.representations alone"
+                )
+            columns = index.places[np.intersect1d(train, index.columns)]
+            profiles = np.atleast_3d(data.objects)[:, columns, definition["matrix"]]
+            return Computed(get_representation("profile"), profiles)
+        representation = Representation.from_dict(definition)
+        representation.check_suits(data.kind)
+        with naming(data.names[train]):
+            fitted = representation.fit(take(data.objects, train), index.labels[train], n_jobs=1)
+        return Computed(fitted, data.objects)

@@ -6,43 +6,44 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError
+from dissim.base.sampling import generator
 from dissim.evaluation.design import Trial
-from dissim.evaluation.shards import ShardedMatrix
-from dissim.evaluation.splits import flip_labels, generator
-from dissim.evaluation.treatments import CONDENSERS, treatment_name
+from dissim.evaluation.editing_variants import CONDENSERS, EditingVariant, variant_name
+from dissim.evaluation.splits import flip_labels
+from dissim.measures.sources import Distances
 from dissim.prototypes.methods import NESTED, edit, select
 
 
-def treat(
-    matrix: ShardedMatrix,
+def apply_editors(
+    matrix: Distances,
     trial: Trial,
     counts: list[int],
     *,
+    representation: str,
     seed: int,
     editors: Sequence[str],
     selectors: Sequence[str],
     flipped_fraction: float,
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[EditingVariant]:
     """Apply each editor and selector to the training set, with its labels as given and flipped.
 
-    Each result holds the treatment's `name`, the objects whose labels were `flipped` and their
-    `new_labels`, the objects to `train` on, and `orders`: pairs of some `counts` and the prototypes
-    to take them from. An editor's also says which objects it `removed`, and by which neighbours.
     The trial's prototypes must be all its training objects, in their random order.
     """
     train = trial.train
-    distances = matrix.block(train, train)
+    distances = matrix.to(train).block(train)
     given = trial.labels[train]
     flipped = flip_labels(given, flipped_fraction, generator(seed, "flips", trial.run))
     for noisy, labels in enumerate([given, flipped] if flipped_fraction else [given]):
-        base = {
+        base: EditingVariant = {
+            "name": variant_name("none", noisy),
+            "representation": representation,
             "run": trial.run,
             "flipped": train[labels != given],
             "new_labels": labels[labels != given],
             "train": train,
             "orders": [(counts, trial.prototypes)],
         }
-        yield base | {"name": treatment_name("none", noisy)}
+        yield base
         state = int(generator(seed, "editing", trial.run).integers(2**31))
         options: dict[str, Any] = {"measure": "precomputed", "random_state": state, "n_jobs": 1}
         for editor in editors:
@@ -52,7 +53,7 @@ def treat(
                 raise InputError(f"editing.editors: {editor}: {error}") from None
             kept, removed = train[result.kept], np.setdiff1d(np.arange(len(train)), result.kept)
             yield base | {
-                "name": treatment_name(editor, noisy),
+                "name": variant_name(editor, noisy),
                 "train": train if editor in CONDENSERS else kept,
                 "orders": [(counts, trial.prototypes[np.isin(trial.prototypes, kept)])],
                 "size": len(train),
@@ -68,4 +69,4 @@ def treat(
                 (each, train[select(selector, distances, labels, max(each), **options)])
                 for each in sets
             ]
-            yield base | {"name": treatment_name(selector, noisy), "orders": orders}
+            yield base | {"name": variant_name(selector, noisy), "orders": orders}

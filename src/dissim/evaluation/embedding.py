@@ -1,11 +1,12 @@
 """The pseudo-Euclidean embedding of a matrix of dissimilarities."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dissim.base.errors import InputError
+from dissim.base.sampling import sample_indices
 from dissim.base.threads import blocks, serial_blas
 
 SAMPLE = 1000
@@ -44,7 +45,7 @@ class Embedding:
         leading = self.coordinates[:, : min(2, self.signature[0])]
         return np.pad(leading, ((0, 0), (0, 2 - leading.shape[1])))
 
-    def project(self, D: Any) -> np.ndarray:
+    def project(self, D: ArrayLike) -> np.ndarray:
         """Place new objects, from their dissimilarities to the n objects or to `basis` alone.
 
         Parameters
@@ -69,7 +70,11 @@ class Embedding:
 
 
 def embed(
-    D: Any, *, dimensions: int | None = None, sample: int | None = SAMPLE, random_state: int = 0
+    D: ArrayLike,
+    *,
+    dimensions: int | None = None,
+    sample: int | None = SAMPLE,
+    random_state: int = 0,
 ) -> Embedding:
     """Embed objects as Q |Λ|^½, where Q Λ Qᵀ = −½ J D² J and J centres.
 
@@ -116,7 +121,7 @@ def embed(
     return embedding
 
 
-def as_square(D: Any) -> np.ndarray:
+def as_square(D: ArrayLike) -> np.ndarray:
     """`D` as an array, uncopied, if it is a square matrix of at least two objects."""
     D = np.asarray(D)
     if D.ndim != 2 or D.shape[0] != D.shape[1] or len(D) < 2 or D.dtype.kind not in "biuf":
@@ -128,7 +133,7 @@ def as_square(D: Any) -> np.ndarray:
 
 
 def among(D: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The square block of what `draw` chose, uncopied if that is all of `D`."""
+    """The square block of the objects `rows`, uncopied if that is all of `D`."""
     return D if len(rows) == len(D) else D[np.ix_(rows, rows)]
 
 
@@ -137,15 +142,6 @@ def checked(D: np.ndarray) -> np.ndarray:
     if D.size and not 0 <= D.min() <= D.max() < np.inf:
         raise InputError("Dissimilarities must be finite, and not negative")
     return D.astype(np.float64, copy=False)
-
-
-def sample_indices(count: int, sample: int | None, generator: np.random.Generator) -> np.ndarray:
-    """At most `sample` of `count` indices, in order."""
-    if sample is not None and sample < 2:
-        raise InputError(f"sample must be at least 2, not {sample}")
-    if sample is None or count <= sample:
-        return np.arange(count)
-    return np.sort(generator.choice(count, sample, replace=False))
 
 
 def symmetric(D: np.ndarray) -> np.ndarray:

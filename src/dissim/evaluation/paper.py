@@ -6,7 +6,7 @@ TRIPLE = ("blurred", "modified_hausdorff", "hamming")
 HAUSDORFF_TRIPLE = ("blurred", "modified_hausdorff", "hausdorff")
 ALL_FOUR = (*TRIPLE, "hausdorff")
 COMBINATIONS = (TRIPLE, HAUSDORFF_TRIPLE, ALL_FOUR)
-RULES = ("mean", "product", "max")
+PAPER_RULES = ("mean", "product", "max")
 BLURRED = method("lnc", ["blurred"])
 
 
@@ -21,7 +21,7 @@ def three(classifier: str, combiner: str) -> Method:
 
 
 COMBINED = (
-    *(three(classifier, rule) for classifier in ("nn", "lnc") for rule in RULES),
+    *(three(classifier, rule) for classifier in ("nn", "lnc") for rule in PAPER_RULES),
     *(three("lnc+nn", "mean"), three("lnc", "sum"), three("lnc", "extended")),
 )
 

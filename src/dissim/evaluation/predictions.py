@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -10,6 +10,19 @@ from dissim.evaluation.results import error_rates
 
 # A label is doubtful when a model that never saw it gives it less than this posterior.
 DOUBTFUL = 0.2
+
+
+class HeldOut(TypedDict):
+    """One split's test `rows`, what its model said of each, and the `description` of that model.
+
+    `predicted` is a class number, and `own_posterior` is the posterior of the given label.
+    """
+
+    rows: np.ndarray
+    predicted: np.ndarray
+    confidence: np.ndarray
+    own_posterior: np.ndarray
+    description: str
 
 
 @dataclass(frozen=True)
@@ -24,12 +37,18 @@ class Predictions:
     own_posterior: np.ndarray
 
     @classmethod
-    def join(cls, splits: Sequence[dict[str, Any]], labels: np.ndarray) -> "Predictions":
+    def join(cls, splits: Sequence[HeldOut], labels: np.ndarray) -> "Predictions":
         """Pool the results of `assessment.predict_held_out`."""
-        keys = "rows", "predicted", "confidence", "own_posterior"
-        rows, *rest = (np.concatenate([split[key] for split in splits]) for key in keys)
+        rows = np.concatenate([split["rows"] for split in splits])
         numbers = np.repeat(np.arange(len(splits)), [len(split["rows"]) for split in splits])
-        return cls(numbers, rows, labels[rows], *rest)
+        return cls(
+            numbers,
+            rows,
+            labels[rows],
+            np.concatenate([split["predicted"] for split in splits]),
+            np.concatenate([split["confidence"] for split in splits]),
+            np.concatenate([split["own_posterior"] for split in splits]),
+        )
 
     @property
     def wrong(self) -> np.ndarray:

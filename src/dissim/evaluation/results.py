@@ -1,25 +1,10 @@
-"""Measured errors: the name of each method, its curves over the runs, and their tables."""
+"""Measured errors: the name of each method, and its curves over the runs."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-
-from dissim.base.files import read_json, write_json
-
-METHOD_COLUMNS = (
-    "train_size",
-    "prototypes",
-    "editing",
-    "classifier",
-    "representations",
-    "combiner",
-)
-ERROR_COLUMNS = ("run", *METHOD_COLUMNS, "error", "balanced_error")
-SUMMARY_COLUMNS = (*METHOD_COLUMNS, "runs", "error", "error_sd", "balanced_error")
 
 
 class Method(NamedTuple):
@@ -69,58 +54,6 @@ class Curve:
 Curves = dict[tuple[int, Method], Curve]
 
 
-def gather(measurements: Iterable[Any]) -> Curves:
-    """Arrange measurements, as made or as read from JSON, by training size and method."""
-    points: dict[Any, dict[int, dict[int, Any]]] = defaultdict(lambda: defaultdict(dict))
-    for run, size, name, counts, *errors in measurements:
-        points[size, Method(*name)][run].update(zip(counts, zip(*errors, strict=True), strict=True))
-    curves = {}
-    for key, by_run in sorted(points.items()):
-        runs = sorted(by_run)
-        counts = sorted(by_run[runs[0]])
-        values = np.array([[by_run[run][count] for count in counts] for run in runs])
-        curves[key] = Curve(runs, np.array(counts), values[..., 0], values[..., 1])
-    return curves
-
-
-def gather_files(paths: Iterable[str]) -> Curves:
-    """`gather` the measurements of several JSON files."""
-    return gather(measurement for path in paths for measurement in read_json(path))
-
-
-def save_curves(path: str | Path, curves: Curves) -> None:
-    """Store curves for `load_curves`."""
-    write_json(path, [(*key, vars(curve)) for key, curve in curves.items()])
-
-
-def load_curves(path: str | Path) -> Curves:
-    """Read what `save_curves` wrote."""
-    return {
-        (size, Method(*name)): Curve(fields.pop("runs"), *map(np.array, fields.values()))
-        for size, name, fields in read_json(path)
-    }
-
-
-def error_rows(experiments: Iterable[Curves]) -> Iterator[tuple[Any, ...]]:
-    """The rows of `errors.csv`. A measurement that several experiments share stands once."""
-    rows: dict[Any, Any] = {}
-    for curves in experiments:
-        for (size, name), curve in curves.items():
-            errors = np.stack([curve.error, curve.balanced_error], axis=-1).tolist()
-            for run, points in zip(curve.runs, errors, strict=True):
-                for count, point in zip(curve.prototypes.tolist(), points, strict=True):
-                    rows.setdefault((run, size, count, *name), point)
-    return ((*key, *point) for key, point in rows.items())
-
-
-def summary_rows(curves: Curves) -> Iterator[tuple[Any, ...]]:
-    """The rows of `summary.csv`: means and standard deviations over the runs."""
-    for (size, name), curve in curves.items():
-        columns = curve.error.mean(axis=0), spread(curve.error), curve.balanced_error.mean(axis=0)
-        for count, *values in zip(curve.prototypes, *columns, strict=True):
-            yield size, count, *name, len(curve.runs), *values
-
-
-def spread(errors: np.ndarray) -> np.ndarray:
+def standard_deviation(errors: np.ndarray) -> np.ndarray:
     """The standard deviation over runs, the first axis; zero for a single run."""
     return errors.std(axis=0, ddof=min(1, len(errors) - 1))

@@ -10,10 +10,10 @@ import numpy as np
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import take
 from dissim.measures.registry import get_measure
-from dissim.prototypes.distances import Distances, as_representation
+from dissim.prototypes.distances import CountedDistances, as_representation
 from dissim.prototypes.multiedit import multiedit
 from dissim.prototypes.result import Edit
-from dissim.prototypes.searches import RULES
+from dissim.prototypes.searches import BOUND_RULES
 
 PRUNING = ("M1", "M2")
 # The grid's lists, and the column of the table that each one varies.
@@ -93,7 +93,7 @@ def compare_searches(
 
     @cache
     def recording(count: int, dimension: int) -> tuple[np.ndarray, float]:
-        return _matrix_and_cost(Distances(sample(count, dimension)[0], measure, 1))
+        return _matrix_and_cost(CountedDistances(sample(count, dimension)[0], measure, 1))
 
     @cache
     def run(algorithm: str, count: int, dimension: int, **options: Any) -> tuple[Edit, float]:
@@ -142,7 +142,7 @@ def compare_searches(
     return rows
 
 
-def _matrix_and_cost(distances: Distances) -> tuple[np.ndarray, float]:
+def _matrix_and_cost(distances: CountedDistances) -> tuple[np.ndarray, float]:
     """All the distances, and the seconds that one takes when it is asked for singly."""
     everything = np.arange(len(distances))
     distances.to(0, everything[:2])
@@ -154,9 +154,9 @@ def _matrix_and_cost(distances: Distances) -> tuple[np.ndarray, float]:
 
 
 def _rules_without(rule: str) -> tuple[str, ...]:
-    if rule not in ("none", *RULES):
-        raise InputError(f"rules_off must hold none, {', '.join(RULES)}, not {rule!r}")
-    return tuple(each for each in RULES if each != rule)
+    if rule not in ("none", *BOUND_RULES):
+        raise InputError(f"rules_off must hold none, {', '.join(BOUND_RULES)}, not {rule!r}")
+    return tuple(each for each in BOUND_RULES if each != rule)
 
 
 def _settings(values: dict[str, list[Any]]) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.files import atomic
-from dissim.base.threads import blocks
-from dissim.evaluation.design import ObjectIndex, Protocol, needed_distances
 
 
 def shard_count(objects: int, height: int) -> int:
@@ -23,44 +23,37 @@ def write_shard(path: str | Path, distances: np.ndarray) -> None:
         np.save(scratch, distances)
 
 
-class ShardedMatrix:
-    """Distances from the objects `rows` to the objects `columns`, both sorted.
+@dataclass(frozen=True, eq=False)
+class Sharded:
+    """The `Distances` on disk from the objects `rows` to the objects `columns`, both sorted.
 
     A shard is mapped only while it is read, so that memory follows the block and not the matrix.
+    All shards but the last are equally high, and the rows of a block must be sorted too.
     """
 
-    def __init__(self, paths: Sequence[str | Path], rows: np.ndarray, columns: np.ndarray) -> None:
-        self.paths, self.rows, self.columns = paths, rows, columns
-        self.ends = np.cumsum([len(self._open(path)) for path in paths])
+    paths: Sequence[str | Path]
+    rows: np.ndarray
+    columns: np.ndarray
+    chosen: np.ndarray | None = None
 
-    def block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The distances from the sorted objects `rows` to the objects `columns`."""
-        wanted = np.searchsorted(self.columns, columns)
+    def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
+        return replace(self, chosen=np.searchsorted(self.columns, columns))
+
+    def block(self, rows: np.ndarray, n_jobs: int = 1) -> np.ndarray:
+        assert self.chosen is not None
         positions = np.searchsorted(self.rows, rows)
-        pieces = np.split(positions, np.searchsorted(positions, self.ends[:-1]))
+        height = len(_open(self.paths[0]))
+        shards, within = np.divmod(positions, height)
         return np.concatenate(
             [
-                self._open(path)[piece - start].take(wanted, axis=1)
-                for path, piece, start in zip(self.paths, pieces, [0, *self.ends], strict=False)
-                if len(piece)
+                _open(self.paths[shard])[within[shards == shard]].take(self.chosen, axis=1)
+                for shard in np.unique(shards)
             ]
         )
 
-    @staticmethod
-    def _open(path: str | Path) -> np.ndarray:
-        try:
-            return np.asarray(np.load(path, mmap_mode="r"))
-        except (ValueError, EOFError):
-            raise InputError(f"{path} is damaged: delete that file and run again") from None
 
-
-def open_matrices(
-    index: ObjectIndex, paths: Sequence[str], names: Sequence[str], protocol: Protocol, run: int
-) -> dict[str, ShardedMatrix]:
-    """Open the matrices `names` for `run`. `paths` lists their shards one matrix after another."""
-    rows, columns = needed_distances(index, protocol, run)
-    parts = blocks(len(paths), len(paths) // len(names))
-    return {
-        name: ShardedMatrix(paths[part], rows, columns)
-        for name, part in zip(names, parts, strict=True)
-    }
+def _open(path: str | Path) -> np.ndarray:
+    try:
+        return np.asarray(np.load(path, mmap_mode="r"))
+    except (ValueError, EOFError):
+        raise InputError(f"{path} is damaged: delete that file and run again") from None

@@ -1,15 +1,8 @@
 """The random draws of an experiment. Each depends on the seed and on what it is for, only."""
 
-import zlib
-
 import numpy as np
 
-from dissim.classifiers.partition import partition
-
-
-def generator(seed: int, purpose: str, *numbers: int) -> np.random.Generator:
-    """A stream of its own for each purpose, run and size, so that batching cannot matter."""
-    return np.random.default_rng([seed, zlib.crc32(purpose.encode()), *numbers])
+from dissim.base.sampling import class_ranks, generator, partition, stratified_sample
 
 
 def split_run(
@@ -29,22 +22,13 @@ def split_run(
     return np.flatnonzero(parts == 0), np.flatnonzero(parts == 1)
 
 
-def class_ranks(labels: np.ndarray) -> np.ndarray:
-    """For each object, how many of its class come before it."""
-    order = np.argsort(labels, kind="stable")
-    ranks = np.empty(len(labels), dtype=np.intp)
-    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
-    return ranks
-
-
 def interleave(indices: np.ndarray, labels: np.ndarray, per_class: int) -> np.ndarray:
     """The first `per_class` of each class among `indices`, with the classes taking turns.
 
     The first k of every class are then a leading part of the result, for any k.
     """
-    ranks = class_ranks(labels[indices])
-    order = np.lexsort((labels[indices], ranks))
-    return indices[order[ranks[order] < per_class]]
+    chosen = stratified_sample(indices, labels, per_class)
+    return chosen[np.lexsort((labels[chosen], class_ranks(labels[chosen])))]
 
 
 def draw(

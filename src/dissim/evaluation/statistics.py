@@ -24,8 +24,8 @@ def mean_interval(values: np.ndarray, overlap: float = 0, level: float = 0.95) -
     mean, count = float(np.mean(values)), len(values)
     if count < 2:
         return Estimate(mean, -np.inf, np.inf)
-    spread = np.sqrt(np.var(values, ddof=1) * (1 / count + overlap))
-    margin = float(stdtrit(count - 1, (1 + level) / 2) * spread)
+    deviation = np.sqrt(np.var(values, ddof=1) * (1 / count + overlap))
+    margin = float(stdtrit(count - 1, (1 + level) / 2) * deviation)
     return Estimate(mean, mean - margin, mean + margin)
 
 

@@ -1,16 +1,30 @@
 """Judging a claim by the confidence intervals of what it predicts."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
 from dissim.evaluation.statistics import Estimate
 
-CLAIM_COLUMNS = (
-    *("section", "claim", "paper", "verdict", "checks", "supported", "contradicted"),
-    *("weakest_check", "ours", "low", "high"),
-)
+
+class JudgedClaim(TypedDict):
+    """One row of `claims.csv`. The last four describe the check that favours the claim least."""
+
+    section: str
+    claim: str
+    paper: str
+    verdict: str
+    checks: int
+    supported: int
+    contradicted: int
+    weakest_check: str
+    ours: float
+    low: float
+    high: float
+
+
+CLAIM_COLUMNS = tuple(JudgedClaim.__annotations__)
 
 
 class Check(NamedTuple):
@@ -34,8 +48,8 @@ class Check(NamedTuple):
         return min(self.estimate.value - self.above, self.below - self.estimate.value)
 
 
-def judge(section: str, claim: str, paper: str, checks: Iterable[Check]) -> dict[str, Any]:
-    """One row of `claims.csv`, showing the check that favours the claim least."""
+def judge(section: str, claim: str, paper: str, checks: Iterable[Check]) -> JudgedClaim:
+    """Give a claim its verdict, by how many of its checks support and contradict it."""
     checks = list(checks)
     supported = sum(check.supported for check in checks)
     contradicted = sum(check.contradicted for check in checks)
@@ -48,6 +62,16 @@ def judge(section: str, claim: str, paper: str, checks: Iterable[Check]) -> dict
     else:
         verdict = "inconclusive"
     weakest = min(checks, key=lambda check: (not check.contradicted, check.supported, check.margin))
-    counts = len(checks), supported, contradicted
-    values = section, claim, paper, verdict, *counts, weakest.what, *weakest.estimate
-    return dict(zip(CLAIM_COLUMNS, values, strict=True))
+    return JudgedClaim(
+        section=section,
+        claim=claim,
+        paper=paper,
+        verdict=verdict,
+        checks=len(checks),
+        supported=supported,
+        contradicted=contradicted,
+        weakest_check=weakest.what,
+        ours=weakest.estimate.value,
+        low=weakest.estimate.low,
+        high=weakest.estimate.high,
+    )

@@ -17,7 +17,7 @@ FUSED = {
     "max_distance": "the largest scaled distance",
     "median_distance": "the median scaled distance",
 }
-TREATMENTS = {
+EDITING_WORDS = {
     "none": "No editing, random prototypes",
     "all_knn": "All-kNN",
     "tomek": "Tomek links",
@@ -30,9 +30,9 @@ TREATMENTS = {
 }
 
 
-def treatment_words(name: str) -> str:
+def editing_words(name: str) -> str:
     """An editor or a selector."""
-    return TREATMENTS.get(name, name.replace("_", " ").capitalize())
+    return EDITING_WORDS.get(name, name.replace("_", " ").capitalize())
 
 
 def representation_words(name: str) -> str:

@@ -1,17 +1,17 @@
 """Checking images, and bringing them to one scale of ink, a block at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dissim.base.errors import InputError, ObjectError
+from dissim.base.errors import InputError, ObjectError, renumbering
 from dissim.base.threads import blocks, thread_count, thread_map
 
 FULL = 255
 # A pixel counts as ink from this level up.
 INK = 128
+NO_INK = "has no ink: remove that image, or replace it"
 BLOCK_PIXELS = 2**23
 
 
@@ -44,15 +44,6 @@ def is_point_set(candidate: Any) -> bool:
     """Whether an object is (k, 2) coordinates. An image two pixels wide must be bool or uint8."""
     array = np.asarray(candidate)
     return array.ndim == 2 and array.shape[1] == 2 and array.dtype not in (bool, np.uint8)
-
-
-@contextmanager
-def counting_from(start: int) -> Iterator[None]:
-    """Turn the index of an `ObjectError` within a block into its index in the whole."""
-    try:
-        yield
-    except ObjectError as error:
-        raise ObjectError(start + error.index, error.cause) from None
 
 
 def refuse(bad: np.ndarray, cause: str) -> None:
@@ -135,7 +126,7 @@ def _scaled(pixels: np.ndarray, starts: np.ndarray, exact: bool) -> np.ndarray:
         refuse(outside, "has values outside 0 to 255: scale it so that full ink is 1 or 255")
         pixels = pixels.astype(np.float64 if pixels.dtype.kind == "f" else np.uint8)
     scales = np.where(peaks <= 1, FULL, 1).astype(pixels.dtype)
-    refuse(peaks * scales < INK - 0.5, "has no ink")
+    refuse(peaks * scales < INK - 0.5, NO_INK)
     if (scales == FULL).all():
         pixels = pixels * scales[0]
     elif (scales == FULL).any():
@@ -160,7 +151,7 @@ def map_images(
     first = _image(images[0], 0)
 
     def run(block: slice) -> Any:
-        with counting_from(block.start):
+        with renumbering(block):
             levels = ink_levels(images[block], exact=exact)
             return function(stacked(levels, first.shape) if one_size else levels)
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.errors import ObjectError
 from dissim.base.threads import blocks
-from dissim.images.batches import FULL
-from dissim.images.preprocessing import check_number
+from dissim.images.batches import FULL, NO_INK
 
 # The frame spans this many standard deviations of the ink.
 SPAN = 4.8
@@ -42,7 +42,7 @@ def cropped_batches(images: Sequence[np.ndarray]) -> Iterator[tuple[list[int], n
     for index, image in enumerate(images):
         rows = image.max(axis=1).nonzero()[0]
         if not len(rows):
-            raise ObjectError(index, "has no ink")
+            raise ObjectError(index, NO_INK)
         band = image[rows[0] : rows[-1] + 1]
         columns = band.max(axis=0).nonzero()[0]
         crop = band[:, columns[0] : columns[-1] + 1]

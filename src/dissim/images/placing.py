@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
 from dissim.base.errors import InputError, ObjectError
-from dissim.images.batches import INK, Packed, pack, refuse
-from dissim.images.preprocessing import check_number
+from dissim.images.batches import INK, NO_INK, Packed, pack, refuse
 
 MAX_SIZE = 4096
 
@@ -29,7 +29,8 @@ def centre(images: Any, *, size: int = 128, by: str = "box") -> np.ndarray:
         raise InputError(f"centre works by 'box' or 'mass', not by {by!r}")
     packed = pack(images)
     corners, extents = ink_boxes(packed)
-    for index in np.flatnonzero((extents > size).any(axis=1)):
+    if (too_large := (extents > size).any(axis=1)).any():
+        index = too_large.argmax()
         raise ObjectError(
             int(index),
             f"has ink of {extents[index, 0]}×{extents[index, 1]} pixels, too large for an unscaled "
@@ -78,7 +79,7 @@ def ink_boxes(packed: Packed) -> tuple[np.ndarray, np.ndarray]:
     """The (top, left) and the (height, width) of each image's ink, as two (k, 2) arrays."""
     corners, extents = np.empty_like(packed.shapes), np.empty_like(packed.shapes)
     _find_boxes(*packed, np.empty(packed.shapes[:, 1].max(), np.uint8), corners, extents)
-    refuse(extents[:, 0] <= 0, "has no ink")
+    refuse(extents[:, 0] <= 0, NO_INK)
     return corners, extents
 
 

@@ -5,7 +5,6 @@ a list of 2-D uint8 arrays, with background 0 and full ink 255. A step treats ea
 leaves its input unchanged, and runs on one thread.
 """
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pkgutil import resolve_name
@@ -13,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_options
 from dissim.base.errors import InputError
 from dissim.images.batches import is_point_set, map_images
 
 STEPS = {
     "binarise": "dissim.images.cleaning:binarise",
-    "despeckle": "dissim.images.specks:despeckle",
+    "despeckle": "dissim.images.cleaning:despeckle",
     "centre": "dissim.images.placing:centre",
     "jitter": "dissim.images.placing:jitter",
     "fit": "dissim.images.scaling:fit",
@@ -70,25 +70,6 @@ def check_step(step: Any) -> None:
         raise InputError(f"a preprocessing step looks like {{'step': 'fit'}}, not {step!r}")
     if step["step"] not in STEPS:
         raise InputError(f"unknown step {step['step']!r}: choose from {', '.join(STEPS)}")
-
-
-def check_options(function: Callable[..., Any], options: Mapping[str, Any], owner: str) -> None:
-    """Refuse an option that is not among the keywords of `function`."""
-    parameters = inspect.signature(function).parameters.values()
-    if any(each.kind is each.VAR_KEYWORD for each in parameters):
-        return
-    known = [p.name for p in parameters if p.default is not p.empty and p.name != "n_jobs"]
-    for name in options:
-        if name not in known:
-            raise InputError(f"{owner} has no option {name!r}; it has {', '.join(known) or 'none'}")
-
-
-def check_number(name: str, value: Any, low: float, high: float, *, whole: bool = True) -> None:
-    """Refuse an option that is not a number from `low` to `high`."""
-    kinds = (int, np.integer) if whole else (int, np.integer, float, np.floating)
-    if isinstance(value, bool) or not isinstance(value, kinds) or not low <= value <= high:
-        kind = "a whole number" if whole else "a number"
-        raise InputError(f"{name} must be {kind} from {low} to {high}, not {value!r}")
 
 
 def _bound(step: Mapping[str, Any]) -> Callable[[Any], Any]:

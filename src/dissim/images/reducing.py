@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.images.moments import averaging_weights, full_ink
-from dissim.images.preprocessing import check_number
 
 
 def reduced_frames(images: Sequence[np.ndarray], size: int) -> np.ndarray:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
 from dissim.images.batches import FULL, INK, pack
 from dissim.images.placing import MAX_SIZE, ink_boxes
-from dissim.images.preprocessing import check_number
 
 
 def fit(images: Any, *, size: int = 128, margin: int = 0, binary: bool = False) -> np.ndarray:

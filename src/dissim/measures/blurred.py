@@ -10,22 +10,23 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
-from dissim.base.threads import serial_blas
-from dissim.images.batches import FULL, frozen, map_images
-from dissim.images.preprocessing import check_number
-from dissim.measures.lanes import (
+from dissim.base.simd import (
     LANES,
-    above,
     aligned,
+    broadcast,
+    greater_mask,
     load,
     lowest_bit,
     multiply_add,
-    spread,
     store,
 )
+from dissim.base.threads import serial_blas
+from dissim.images.batches import FULL, frozen, map_images
 from dissim.measures.measure import Measure
-from dissim.measures.vectors import EUCLIDEAN_PAIR, Vectors, as_vectors, euclidean_tile
+from dissim.measures.vector_kernels import euclidean_pair
+from dissim.measures.vectors import Vectors, as_vectors, euclidean_tile
 
 # Coefficients that the blur scales by less are dropped. The distance errs by about its square.
 NEGLIGIBLE = 1e-4
@@ -100,7 +101,7 @@ def _project(
         for y in range(height):
             found = 0
             for x in range(0, width - LANES + 1, LANES):
-                marks = above(load(images, (k * height + y) * width + x), 0)
+                marks = greater_mask(load(images, (k * height + y) * width + x), 0)
                 while marks:
                     columns[np.uint64(found)] = x + lowest_bit(marks)
                     found, marks = found + 1, marks & (marks - 1)
@@ -110,9 +111,9 @@ def _project(
             if found == 0:
                 continue
             for chunk in range(0, rank, LANES):
-                sums = spread(0.0)
+                sums = broadcast(0.0)
                 for entry in range(found):
-                    level = spread(np.float64(images[k, y, columns[entry]]))
+                    level = broadcast(np.float64(images[k, y, columns[entry]]))
                     basis = load(across, np.int64(columns[entry]) * rank + chunk)
                     sums = multiply_add(level, basis, sums)
                 store(lines, inked * rank + chunk, sums)
@@ -121,12 +122,12 @@ def _project(
         place = k * out.shape[1]
         for mode in range(len(counts)):
             for chunk in range(0, counts[mode], LANES):
-                sums = spread(0.0)
+                sums = broadcast(0.0)
                 for entry in range(inked):
-                    weight = spread(down[mode, rows[entry]])
+                    weight = broadcast(down[mode, rows[entry]])
                     sums = multiply_add(weight, load(lines, entry * rank + chunk), sums)
                 store(out, place + chunk, sums)
             place += counts[mode]
 
 
-BLURRED = Measure("images", True, prepare, euclidean_tile, EUCLIDEAN_PAIR, tile_size=288)
+BLURRED = Measure("images", True, prepare, euclidean_tile, euclidean_pair, tile_size=288)

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
+from dissim.base.simd import LANES, aligned, broadcast, load, minimum, multiply_add, store
 from dissim.images.batches import FULL, map_images
 from dissim.images.directions import framed, sobel
-from dissim.images.preprocessing import check_number
-from dissim.measures.lanes import LANES, aligned, load, minimum, multiply_add, spread, store
 from dissim.measures.measure import Measure, check_shapes
 
 
@@ -67,7 +67,7 @@ def _match(
     """
     count, height, width, _ = a.shape
     forwards, backwards, sums = scratch[0], scratch[1], scratch[2]
-    warp, zero, far = margin - 1, spread(np.float32(0)), spread(np.float32(np.inf))
+    warp, zero, far = margin - 1, broadcast(np.float32(0)), broadcast(np.float32(np.inf))
     for i in range(count):
         for place in range(0, height * width * LANES, LANES):
             store(forwards, place, far)
@@ -82,8 +82,8 @@ def _match(
                     for x in range(left, right):
                         own, other = y * width + x, (y + dy) * width + x + dx
                         pixel = a[i, np.uint64(y), np.uint64(x)]
-                        down = load(lanes, 2 * other * LANES) - spread(pixel[0])
-                        across = load(lanes, (2 * other + 1) * LANES) - spread(pixel[1])
+                        down = load(lanes, 2 * other * LANES) - broadcast(pixel[0])
+                        across = load(lanes, (2 * other + 1) * LANES) - broadcast(pixel[1])
                         after = multiply_add(down, down, across * across)
                         line = before + here + after
                         before, here = here, after

@@ -1,17 +1,17 @@
 """The one tiled, threaded way from objects to a matrix of dissimilarities."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from dissim.base.errors import InputError, ObjectError
+from dissim.base.checks import check_options
+from dissim.base.errors import InputError, ObjectError, renumbering
 from dissim.base.threads import blocks, thread_count, thread_map
-from dissim.images.batches import counting_from
-from dissim.images.preprocessing import check_options, preprocess
-from dissim.measures.measure import Join, Measure, Tile
+from dissim.datasets.dataset import Objects
+from dissim.measures.measure import Join, Measure, MeasureLike, Tile
 from dissim.measures.registry import get_measure
 
 # Rows are prepared this many at a time, and dropped once they are measured.
@@ -21,9 +21,9 @@ Prepare = Callable[[Any, int | None], Any]
 
 
 def pairwise(
-    A: Any,
-    B: Any = None,
-    measure: Any = "modified_hausdorff",
+    A: Objects,
+    B: Objects | None = None,
+    measure: MeasureLike = "modified_hausdorff",
     n_jobs: int | None = -1,
     **options: Any,
 ) -> np.ndarray:
@@ -56,14 +56,19 @@ def pairwise(
 
 
 def preparer(
-    measure: Measure, options: Mapping[str, Any], steps: Sequence[Mapping[str, Any]] = ()
+    measure: Measure, options: Mapping[str, Any], describe: Prepare | None = None
 ) -> Prepare:
-    """The function (objects, n_jobs) that preprocesses and prepares objects for `measure`."""
+    """The function (objects, n_jobs) that prepares objects for `measure`, after `describe`."""
     if options:
         check_options(measure.prepare, options, "the measure")
-    return lambda objects, n_jobs: measure.prepare(
-        preprocess(as_sequence(objects), steps, n_jobs), n_jobs, **options
-    )
+
+    def prepare(objects: Objects, n_jobs: int | None) -> Any:
+        objects = as_sequence(objects)
+        return measure.prepare(
+            describe(objects, n_jobs) if describe else objects, n_jobs, **options
+        )
+
+    return prepare
 
 
 def distances(measure: Measure, prepare: Prepare, A: Any, B: Any, n_jobs: int | None) -> np.ndarray:
@@ -102,7 +107,7 @@ def against(
 
     def run(rows: slice) -> None:
         part = objects[rows] if isinstance(objects, np.ndarray | list) else _Window(objects, rows)
-        with counting_from(rows.start):
+        with renumbering(rows):
             prepared = prepare(part, inner)
         _fill(measure, prepared, prototypes, out[rows], inner, mirror=False)
 

@@ -8,7 +8,8 @@ import numpy as np
 from dissim.images.batches import map_images
 from dissim.images.directions import direction_features
 from dissim.measures.measure import Measure
-from dissim.measures.vectors import EUCLIDEAN_PAIR, Vectors, as_vectors, euclidean_tile
+from dissim.measures.vector_kernels import euclidean_pair
+from dissim.measures.vectors import Vectors, as_vectors, euclidean_tile
 
 
 def prepare(images: Any, n_jobs: int = -1, *, bends: bool = False) -> Vectors:
@@ -18,4 +19,4 @@ def prepare(images: Any, n_jobs: int = -1, *, bends: bool = False) -> Vectors:
     return as_vectors(np.concatenate(parts), np.shape(images[0]))
 
 
-GRADIENT = Measure("images", True, prepare, euclidean_tile, EUCLIDEAN_PAIR, tile_size=384)
+GRADIENT = Measure("images", True, prepare, euclidean_tile, euclidean_pair, tile_size=384)

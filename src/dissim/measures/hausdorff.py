@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.measures.lanes import (
+from dissim.base.simd import (
     LANES,
-    above,
     aligned,
+    broadcast,
+    greater_mask,
     head,
     largest,
     load,
@@ -26,7 +27,6 @@ from dissim.measures.lanes import (
     minimum,
     multiply_add,
     root,
-    spread,
     store,
     total,
     widen,
@@ -97,7 +97,7 @@ def _by_transforms(
         places[point], needed[y, x] = (y * width + x) * LANES, True
     for group in range(0, len(target_starts) - 1, LANES):
         for place in range(height * width):
-            store(table, place * LANES, spread(FAR))
+            store(table, place * LANES, broadcast(FAR))
         for lane in range(LANES):
             # Spare lanes repeat the last image, since a blank one would prolong every search.
             target = min(group + lane, len(target_starts) - 2)
@@ -107,12 +107,12 @@ def _by_transforms(
         for i in range(len(starts) - 1):
             begin, end = np.uint64(starts[i] - starts[0]), np.uint64(starts[i + 1] - starts[0])
             if mean:
-                sums = spread(0.0)
+                sums = broadcast(0.0)
                 for entry in range(begin, end):
                     sums += widen(load(table, places[entry]))
-                store(out, i * out.shape[1] + group, sums / spread(np.float64(end - begin)))
+                store(out, i * out.shape[1] + group, sums / broadcast(np.float64(end - begin)))
             else:
-                worst = spread(np.float32(0))
+                worst = broadcast(np.float32(0))
                 for entry in range(begin, end):
                     worst = maximum(worst, load(table, places[entry]))
                 store(out, i * out.shape[1] + group, root(widen(worst)))
@@ -122,7 +122,7 @@ def _by_transforms(
 def _transform(table: np.ndarray, needed: np.ndarray, line: np.ndarray, take_root: bool) -> None:
     """Turn 0 at ink into the squared distance to ink, or the distance, at the needed pixels."""
     height, width = needed.shape
-    row, one = width * LANES, spread(np.float32(1))
+    row, one = width * LANES, broadcast(np.float32(1))
     for place in range(row, height * row, LANES):
         store(table, place, minimum(load(table, place), load(table, place - row) + one))
     margin = (width + STRIDE) * LANES
@@ -139,15 +139,15 @@ def _transform(table: np.ndarray, needed: np.ndarray, line: np.ndarray, take_roo
             middle = margin + x * LANES
             best, reach, limit = load(line, middle), 1, max(x, width - 1 - x)
             shift = one
-            while reach <= limit and above(best, reach * reach):
-                nearest = spread(FAR)
+            while reach <= limit and greater_mask(best, reach * reach):
+                nearest = broadcast(FAR)
                 for step in range(STRIDE):
                     offset = (reach + step) * LANES
                     sides = minimum(load(line, middle - offset), load(line, middle + offset))
-                    across = shift + spread(np.float32(step))
+                    across = shift + broadcast(np.float32(step))
                     nearest = minimum(nearest, multiply_add(across, across, sides))
                 best, reach = minimum(best, nearest), reach + STRIDE
-                shift += spread(np.float32(STRIDE))
+                shift += broadcast(np.float32(STRIDE))
             store(table, y * row + x * LANES, root(best) if take_root else best)
 
 
@@ -181,7 +181,7 @@ def _search(
 ) -> float:
     """One side of one pair. Sixteen points at a time scan outwards from their own height."""
     begin, end, first, last = starts[i], starts[i + 1], target_starts[j], target_starts[j + 1]
-    sums, worst, level = spread(0.0), 0.0, first
+    sums, worst, level = broadcast(0.0), 0.0, first
     for point in range(begin, end, LANES):
         count = min(LANES, end - point)
         low, high = ys[point], ys[point + count - 1]
@@ -195,17 +195,17 @@ def _search(
                 for near in range(
                     np.uint64(up if side else start), np.uint64(stop if side else down)
                 ):
-                    dy, dx = y - spread(target_ys[near]), x - spread(target_xs[near])
+                    dy, dx = y - broadcast(target_ys[near]), x - broadcast(target_xs[near])
                     best = minimum(best, dy * dy + dx * dx)
             down, up = start, stop
-            if not mean and not above(best, worst):
+            if not mean and not greater_mask(best, worst):
                 break
             if up < last and target_ys[up] > high:
                 gap = target_ys[up] - high
-                up = up if above(best, gap * gap) else last
+                up = up if greater_mask(best, gap * gap) else last
             if down > first:
                 gap = low - target_ys[down - 1]
-                down = down if above(best, gap * gap) else first
+                down = down if greater_mask(best, gap * gap) else first
         if mean:
             sums += widen(root(head(best, count, 0)))
         else:

@@ -6,17 +6,13 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from dissim.base.errors import ObjectError
+from dissim.datasets.kinds import as_strings
 from dissim.measures.measure import Measure
 
 
 def prepare(objects: Any, n_jobs: int = -1) -> list[str]:
     """Check that the objects are strings."""
-    strings = objects.tolist() if isinstance(objects, np.ndarray) else list(objects)
-    for index, string in enumerate(strings):
-        if not isinstance(string, str):
-            raise ObjectError(index, f"is of type {type(string).__name__}, not a string")
-    return strings
+    return as_strings(objects)
 
 
 def tile(first: list[str], rows: slice, second: list[str], columns: slice) -> np.ndarray:

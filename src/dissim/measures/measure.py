@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,8 @@ class Measure:
 
     Attributes
     ----------
-    takes : {"images", "vectors", "strings", "anything"}
+    takes : str
+        A kind of object, or "anything".
     metric : bool
         Whether the triangle inequality holds, so that searches may prune with it.
     prepare : callable (objects, n_jobs, **options) -> prepared
@@ -28,7 +28,6 @@ class Measure:
         The distances between two slices of prepared objects, on one thread.
     pair : compiled function (prepared, i, j) -> float, or None
         One distance within a prepared set, for searches that ask for distances one at a time.
-        Given as "module:function", it is imported when it is first read, and numba with it.
     symmetric : bool
         Whether d(a, b) equals d(b, a), so that half of a square matrix is enough.
     tile_size : int
@@ -38,7 +37,7 @@ class Measure:
         `two_sided` fills this in.
     """
 
-    takes: Literal["images", "vectors", "strings", "anything"]
+    takes: str
     metric: bool
     prepare: Callable[..., Any]
     tile: Tile
@@ -47,9 +46,9 @@ class Measure:
     tile_size: int = 256
     sides: tuple[Tile, Join] | None = None
 
-    def __getattribute__(self, name: str) -> Any:
-        value = super().__getattribute__(name)
-        return resolve_name(value) if name == "pair" and isinstance(value, str) else value
+
+# A name, "module:function", a function of two objects, or a `Measure`.
+MeasureLike = str | Callable[..., float] | Measure
 
 
 def check_shapes(first: Any, second: Any) -> None:

@@ -10,18 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.images.batches import INK, frozen, map_images
-from dissim.measures.lanes import (
+from dissim.base.simd import (
     LANES,
-    above,
+    broadcast,
     count_bits,
+    greater_mask,
     load,
     lowest_bit,
     prefetch,
-    spread,
     store,
     total,
 )
+from dissim.images.batches import INK, frozen, map_images
 from dissim.measures.measure import Measure, check_shapes
 
 # A panel of this many prototypes by this many words stays in the first cache.
@@ -58,11 +58,11 @@ def _pack(
     images: np.ndarray, stride: int, octets: np.ndarray, words: np.ndarray, ink: np.ndarray
 ) -> None:
     count, height, width = images.shape
-    highest, one = spread(np.uint8(INK)), spread(np.uint8(1))
+    highest, one = broadcast(np.uint8(INK)), broadcast(np.uint8(1))
     for k in range(count):
         for top in range(0, height, 8):
             for left in range(0, width, LANES):
-                x, bits = min(left, width - LANES), spread(np.uint8(0))
+                x, bits = min(left, width - LANES), broadcast(np.uint8(0))
                 # The processor does not foresee reads that go down columns.
                 ahead = (k * height + top + 32) * width + 8 * left
                 prefetch(images, ahead)
@@ -75,7 +75,7 @@ def _pack(
 
 @kernel
 def _shared(words: np.ndarray, i: int, j: int) -> float:
-    size, counts = words.shape[1], spread(np.uint64(0))
+    size, counts = words.shape[1], broadcast(np.uint64(0))
     for word in range(0, size, LANES):
         counts += count_bits(load(words, i * size + word) & load(words, j * size + word))
     return np.float64(total(counts))
@@ -107,10 +107,10 @@ def _overlaps(
     size, used = a.shape[1], 0
     inked = np.empty(size, np.uint64)
     for word in range(0, size, LANES):
-        counts = spread(np.uint64(0))
+        counts = broadcast(np.uint64(0))
         for i in range(len(a)):
             counts += count_bits(load(a, i * size + word))
-        marks = above(counts, 0)
+        marks = greater_mask(counts, 0)
         while marks:
             inked[used] = word + lowest_bit(marks)
             used, marks = used + 1, marks & (marks - 1)
@@ -134,9 +134,9 @@ def _overlaps(
                 for place in range(depth):
                     panel[place * PANEL + lane] = b[np.uint64(start + lane), part[place]]
             for i in range(len(a)):
-                left = right = spread(np.uint64(0))
+                left = right = broadcast(np.uint64(0))
                 for entry in range(starts[i], starts[i + 1]):
-                    mask, at = spread(words[entry]), np.int64(places[entry])
+                    mask, at = broadcast(words[entry]), np.int64(places[entry])
                     left += count_bits(mask & load(panel, at))
                     right += count_bits(mask & load(panel, at + LANES))
                 store(shared, 0, left)

@@ -7,8 +7,8 @@ import numpy as np
 
 from dissim.base.compiled import kernel
 from dissim.base.errors import InputError, ObjectError
+from dissim.base.simd import LANES, greater_mask, load, lowest_bit
 from dissim.images.batches import INK, is_point_set, map_images, numeric, pack, refuse
-from dissim.measures.lanes import LANES, above, load, lowest_bit
 
 
 class PointSets(NamedTuple):
@@ -95,12 +95,12 @@ def _trace(
         for y in range(height):
             for x in range(0, width, LANES):
                 place = (y + 1) * stride + x
-                marks = above(load(bordered, place), INK - 1)
+                marks = greater_mask(load(bordered, place), INK - 1)
                 if contour:
                     # The highest bit of a level says whether it is ink.
                     around = load(bordered, place - 1) & load(bordered, place + 1)
                     around &= load(bordered, place - stride) & load(bordered, place + stride)
-                    marks &= ~above(around, INK - 1)
+                    marks &= ~greater_mask(around, INK - 1)
                 while marks:
                     ys[np.uint64(found)], xs[np.uint64(found)] = y, x + lowest_bit(marks)
                     found, marks = found + 1, marks & (marks - 1)

@@ -17,12 +17,20 @@ PRESETS: dict[str, dict[str, Any]] = {
     "hamming_fit": {"measure": "hamming", "preprocess": _FITTED},
     "blurred_fit": {"measure": "blurred", "preprocess": _FITTED_GREY, "options": {"sigma": 8}},
     "jaccard": {"measure": "jaccard", "preprocess": _FITTED},
-    "gradient": {
-        "measure": "gradient",
-        "preprocess": [{"step": "moments"}],
-        "options": {"bends": True},
-    },
-    "frame": {"measure": "euclidean", "preprocess": [{"step": "reduce"}]},
     "distortion": {"measure": "distortion", "preprocess": [{"step": "moments", "size": 20}]},
     "tangent": {"measure": "tangent", "preprocess": _SMALL_GREY},
+    # Point sets need no scaling.
+    "modified_hausdorff_points": {"measure": "modified_hausdorff"},
+    # Euclidean distances between features of images ...
+    "gradient": {"measure": "euclidean", "features": "gradient"},
+    "slanted_gradient": {"measure": "euclidean", "features": "slanted_gradient"},
+    "rings": {"measure": "euclidean", "features": "rings"},
+    "frame": {"measure": "euclidean", "features": "frame"},
+    "pose": {"measure": "euclidean", "features": "pose", "scaling": "pose"},
+    # ... of vectors, of strings, and of the rows of a matrix of dissimilarities.
+    "standardised": {"measure": "euclidean", "features": "values", "scaling": "standardise"},
+    "relevant": {"measure": "euclidean", "features": "values", "scaling": "relevance"},
+    "unit_length": {"measure": "euclidean", "features": "unit_length"},
+    "bigrams": {"measure": "euclidean", "features": "bigrams"},
+    "profile": {"measure": "euclidean", "features": "values"},
 }

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError
-from dissim.measures.measure import Measure
+from dissim.measures.measure import Measure, MeasureLike
 
 MEASURES = {
     "hamming": "dissim.measures.overlap:HAMMING",
@@ -29,7 +29,7 @@ MEASURES = {
 }
 
 
-def get_measure(measure: Any) -> Measure:
+def get_measure(measure: MeasureLike) -> Measure:
     """Find a measure from its name, from "module:function", or from a function of two objects.
 
     A `Measure` is returned as it is, and "module:name" may name one.
@@ -84,9 +84,9 @@ def _call(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
         tile = np.array(values, float).reshape(len(objects[rows]), len(prototypes))
     except (TypeError, ValueError):
         raise InputError(f"the measure {name} must return one number for two objects") from None
-    for place in np.flatnonzero(~(np.isfinite(tile) & (tile >= 0))):
+    if not (valid := np.isfinite(tile) & (tile >= 0)).all():
         raise InputError(
-            f"the measure {name} returned {values[place]}: "
+            f"the measure {name} returned {values[valid.argmin()]}: "
             "a dissimilarity must be finite and not negative"
         )
     return tile

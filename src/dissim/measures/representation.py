@@ -1,24 +1,42 @@
-"""A representation: a named pair of preprocessing and measure."""
+"""A representation: preprocessing steps, optional features and scaling, and a measure."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
 
+from dissim.base.checks import check_choice
 from dissim.base.errors import InputError
+from dissim.datasets.dataset import Objects
+from dissim.datasets.kinds import KINDS
 from dissim.images.preprocessing import check_step, preprocess
 from dissim.measures.driver import against, as_sequence, distances, preparer
+from dissim.measures.features import FEATURES, extract
+from dissim.measures.measure import MeasureLike
 from dissim.measures.presets import PRESETS
 from dissim.measures.registry import MEASURES, check_measure, get_measure
+from dissim.measures.scalings import SCALINGS, Scaling, learn_scaling
+
+
+class Definition(TypedDict):
+    """A representation as plain data, for a config or a file."""
+
+    name: str
+    measure: Any
+    preprocess: list[Mapping[str, Any]]
+    options: Mapping[str, Any]
+    features: NotRequired[str]
+    scaling: NotRequired[str]
 
 
 class Prototypes(NamedTuple):
-    """Objects that a representation's measure has prepared, and how many they are."""
+    """Objects that a measure has prepared, how many they are, and the scaling that they had."""
 
     prepared: Any
     number: int
+    learned: Scaling | None = None
 
 
 @dataclass(frozen=True)
@@ -34,12 +52,22 @@ class Representation:
         Steps such as `{"step": "fit", "size": 128}`, in order.
     options : dict
         The measure's options.
+    features : str, optional
+        A name in `FEATURES`, which turns the preprocessed objects into vectors.
+    scaling : str, optional
+        A name in `SCALINGS`, which scales those vectors as `fit` learns from training objects.
+        Without a call of `fit`, it is learned from the prototypes.
+    learned : Scaling or None
+        What `fit` learned.
     """
 
     name: str
-    measure: Any
+    measure: MeasureLike
     preprocess: Sequence[Mapping[str, Any]] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    features: str | None = None
+    scaling: str | None = None
+    learned: Scaling | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.measure, str):
@@ -48,55 +76,112 @@ class Representation:
             raise InputError(f"{self.name}: preprocess must be a list, and options a mapping")
         for step in self.preprocess:
             check_step(step)
+        if self.scaling is not None:
+            check_choice(f"{self.name}: scaling", self.scaling, SCALINGS)
+            object.__setattr__(self, "features", self.features or "values")
+        if self.features is not None:
+            check_choice(f"{self.name}: features", self.features, FEATURES)
         object.__setattr__(self, "preprocess", tuple(dict(step) for step in self.preprocess))
         object.__setattr__(self, "options", dict(self.options))
 
     def __hash__(self) -> int:
         return hash((self.name, self.measure))
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Definition:
         """Plain data, for JSON, from which `from_dict` builds an equal representation."""
         steps, options = deepcopy(list(self.preprocess)), deepcopy(self.options)
-        return {"name": self.name, "measure": self.measure, "preprocess": steps, "options": options}
+        definition = Definition(
+            name=self.name, measure=self.measure, preprocess=steps, options=options
+        )
+        if self.features:
+            definition["features"] = self.features
+        if self.scaling:
+            definition["scaling"] = self.scaling
+        return definition
 
     @classmethod
-    def from_dict(cls, definition: Mapping[str, Any]) -> "Representation":
-        """Build from `measure` and any of `name`, `preprocess` and `options`."""
+    def from_dict(cls, definition: Mapping[str, Any]) -> Self:
+        """Build from `measure` and any of the other keys of a `Definition`."""
         if "measure" not in definition:
             raise InputError(f"the representation {definition.get('name', '')!r} has no measure")
         name = definition.get("name", definition["measure"])
-        for key in sorted(set(definition) - {"name", "measure", "preprocess", "options"}):
+        if unknown := definition.keys() - Definition.__annotations__:
             raise InputError(
-                f"the representation {name!r} has the unknown key {key!r}; "
-                "it takes measure, preprocess and options"
+                f"the representation {name!r} has the unknown key {min(unknown)!r}; "
+                "it takes measure, options, preprocess, features and scaling"
             )
         return cls(**{**definition, "name": name})
 
-    def apply(self, objects: Any, n_jobs: int | None = -1) -> Any:
-        """The objects after preprocessing."""
+    @property
+    def is_own_measure(self) -> bool:
+        """Whether this is only a measure of the user's, which must get the objects unchanged."""
+        is_builtin = isinstance(self.measure, str) and self.measure in MEASURES
+        return not (is_builtin or self.preprocess or self.features)
+
+    def check_suits(self, kind: str) -> None:
+        """Refuse a kind of object that this representation cannot measure."""
+        if self.preprocess:
+            takes = "images"
+        else:
+            takes = (FEATURES[self.features] if self.features else get_measure(self.measure)).takes
+        if takes not in (kind, "anything", *KINDS[kind].measured_as):
+            raise InputError(
+                f"the representation {self.name} measures {takes}, but the data is {kind}: "
+                f"choose another, such as {', '.join(KINDS[kind].representations) or 'your own'}"
+            )
+
+    def fit(self, objects: Objects, labels: Any = None, n_jobs: int | None = -1) -> Self:
+        """A copy that has learned its scaling from training objects; itself if it has none."""
+        if self.scaling is None:
+            return self
+        vectors = replace(self, learned=None).describe(objects, n_jobs)
+        labels = None if labels is None else np.asarray(labels)
+        return replace(self, learned=learn_scaling(self.scaling, vectors, labels))
+
+    def apply(self, objects: Objects, n_jobs: int | None = -1) -> Objects:
+        """The objects after the preprocessing steps."""
         return preprocess(as_sequence(objects), self.preprocess, n_jobs)
 
-    def pairwise(self, A: Any, B: Any = None, n_jobs: int | None = -1) -> np.ndarray:
+    def describe(self, objects: Objects, n_jobs: int | None = -1, rotation: float = 0) -> Objects:
+        """What the measure compares: the objects after the steps, features and learned scaling."""
+        objects = self.apply(objects, n_jobs)
+        if self.features:
+            objects = extract(self.features, objects, n_jobs, rotation)
+        return self.learned.apply(objects) if self.learned else objects
+
+    def pairwise(self, A: Objects, B: Objects | None = None, n_jobs: int | None = -1) -> np.ndarray:
         """The (len(A), len(B)) dissimilarities between raw objects. `B` defaults to `A`."""
+        fitted = self._ready_for(A if B is None else B, n_jobs)
         measure = get_measure(self.measure)
-        return distances(measure, preparer(measure, self.options, self.preprocess), A, B, n_jobs)
+        return distances(measure, preparer(measure, self.options, fitted.describe), A, B, n_jobs)
 
     def prepare(
-        self, objects: Any, n_jobs: int | None = -1, *, preprocessed: bool = False
+        self, objects: Objects, n_jobs: int | None = -1, *, described: bool = False
     ) -> Prototypes:
-        """Prepare prototypes once for many calls of `against`, from raw objects or `apply`'s."""
-        steps = () if preprocessed else self.preprocess
-        prepare = preparer(get_measure(self.measure), self.options, steps)
-        return Prototypes(prepare(objects, n_jobs), len(objects))
+        """Prepare prototypes once for many calls of `against`, from raw or `described` objects."""
+        fitted = self if described else self._ready_for(objects, n_jobs)
+        describe = None if described else fitted.describe
+        prepare = preparer(get_measure(self.measure), self.options, describe)
+        return Prototypes(prepare(objects, n_jobs), len(objects), fitted.learned)
 
-    def against(self, objects: Any, prototypes: Prototypes, n_jobs: int | None = -1) -> np.ndarray:
+    def against(
+        self, objects: Objects, prototypes: Prototypes, n_jobs: int | None = -1
+    ) -> np.ndarray:
         """The dissimilarities from raw objects to prepared prototypes, as `pairwise` gives them."""
-        measure = get_measure(self.measure)
-        prepare = preparer(measure, self.options, self.preprocess)
-        return against(measure, prepare, objects, *prototypes, n_jobs)
+        measure, fitted = get_measure(self.measure), replace(self, learned=prototypes.learned)
+        prepare = preparer(measure, self.options, fitted.describe)
+        return against(measure, prepare, objects, prototypes.prepared, prototypes.number, n_jobs)
+
+    def _ready_for(self, prototypes: Objects, n_jobs: int | None) -> Self:
+        return self if self.learned else self.fit(prototypes, n_jobs=n_jobs)
 
 
-def get_representation(name: Any, definitions: Mapping[str, Any] | None = None) -> Representation:
+RepresentationLike = MeasureLike | Representation
+
+
+def get_representation(
+    name: RepresentationLike, definitions: Mapping[str, Mapping[str, Any]] | None = None
+) -> Representation:
     """Find a representation in `definitions`, among the presets, or as a measure on its own."""
     if isinstance(name, Representation):
         return name
@@ -111,3 +196,13 @@ def get_representation(name: Any, definitions: Mapping[str, Any] | None = None) 
             f"unknown representation {name!r}: choose from {names}, or give module:function"
         )
     return Representation(name, name)
+
+
+def get_representations(
+    given: RepresentationLike | Sequence[RepresentationLike],
+) -> list[Representation]:
+    """One representation or a list of them, as an estimator's parameter gives them."""
+    listed: Any = given if isinstance(given, list | tuple) else [given]
+    if not listed:
+        raise InputError("representations is empty: name at least one")
+    return [get_representation(each) for each in listed]

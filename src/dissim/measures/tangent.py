@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
+from dissim.base.simd import LANES, aligned, broadcast, load, multiply_add, store, total
 from dissim.images.batches import FULL, map_images
-from dissim.images.preprocessing import check_number
 from dissim.measures.blurred import blur_matrix
-from dissim.measures.lanes import LANES, aligned, load, multiply_add, spread, store, total
 from dissim.measures.measure import Measure, check_shapes, two_sided
 
 TANGENTS = 7
@@ -90,21 +90,21 @@ def _tangents(image: np.ndarray, height: int, width: int, basis: np.ndarray) -> 
     for t in range(TANGENTS):
         before = _dot(basis, t, t)
         for earlier in range(t):
-            share = spread(-_dot(basis, t, earlier))
+            share = broadcast(-_dot(basis, t, earlier))
             for k in range(0, size, LANES):
                 rest = multiply_add(
                     share, load(basis, earlier * size + k), load(basis, t * size + k)
                 )
                 store(basis, t * size + k, rest)
         after = _dot(basis, t, t)
-        scale = spread(np.float32(1 / np.sqrt(after) if after > DEPENDENT * before else 0))
+        scale = broadcast(np.float32(1 / np.sqrt(after) if after > DEPENDENT * before else 0))
         for k in range(0, size, LANES):
             store(basis, t * size + k, scale * load(basis, t * size + k))
 
 
 @kernel
 def _dot(basis: np.ndarray, i: int, j: int) -> float:
-    size, sums = basis.shape[1], spread(np.float32(0))
+    size, sums = basis.shape[1], broadcast(np.float32(0))
     for k in range(0, size, LANES):
         sums = multiply_add(load(basis, i * size + k), load(basis, j * size + k), sums)
     return total(sums)
@@ -114,7 +114,7 @@ def _dot(basis: np.ndarray, i: int, j: int) -> float:
 def _residual(a: np.ndarray, i: int, b: np.ndarray, j: int, basis: np.ndarray) -> float:
     """The squared length of a[i] − b[j] outside the span of `basis`."""
     size = basis.shape[1]
-    length = t0 = t1 = t2 = t3 = t4 = t5 = t6 = spread(np.float32(0))
+    length = t0 = t1 = t2 = t3 = t4 = t5 = t6 = broadcast(np.float32(0))
     for k in range(0, size, LANES):
         difference = load(a, i * size + k) - load(b, j * size + k)
         length = multiply_add(difference, difference, length)

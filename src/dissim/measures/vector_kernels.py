@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.measures.lanes import LANES, absolute, load, root, spread, store
+from dissim.base.simd import LANES, absolute, broadcast, load, root, store
 
 
-def sum_differences(
-    a: np.ndarray, b: np.ndarray, square: bool, take_root: bool, out: np.ndarray
-) -> None:
-    """Fill `out` with Σ (a − b)² or Σ |a − b|, or the root of it, for each pair of rows."""
+def sum_differences(a: np.ndarray, b: np.ndarray, square: bool, take_root: bool) -> np.ndarray:
+    """Σ (a − b)² or Σ |a − b|, or the root of it, for each pair of rows."""
+    out = np.empty((len(a), len(b)))
     _sum_differences(a, b, square, take_root, np.zeros((a.shape[1] + 2, LANES)), out)
+    return out
 
 
 @kernel
@@ -27,10 +27,10 @@ def _sum_differences(
                 panel[k, lane] = b[np.uint64(start + lane), k]
         for pair in range((len(a) + 1) // 2):
             i, j = np.uint64(2 * pair), np.uint64(min(2 * pair + 1, len(a) - 1))
-            upper = lower = spread(0.0)
+            upper = lower = broadcast(0.0)
             for k in range(features):
                 column = load(panel, k * LANES)
-                u, v = spread(a[i, k]) - column, spread(a[j, k]) - column
+                u, v = broadcast(a[i, k]) - column, broadcast(a[j, k]) - column
                 upper += u * u if square else absolute(u)
                 lower += v * v if square else absolute(v)
             if take_root:

@@ -9,7 +9,7 @@ import numpy as np
 
 from dissim.base.compiled import kernel
 from dissim.base.threads import blocks, serial_blas
-from dissim.prototypes.distances import ROUNDING, Distances
+from dissim.prototypes.distances import ROUNDING, CountedDistances
 
 BASE_METHODS = ("BP", "BP-1", "BP-n")
 SPREADS = ("minimum", "sum")
@@ -24,7 +24,7 @@ class Bases(NamedTuple):
 
 
 def choose_bases(
-    distances: Distances,
+    distances: CountedDistances,
     labels: np.ndarray,
     count: int,
     method: str = "BP",

@@ -4,20 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from dissim.base.checks import check_number
 from dissim.base.errors import InputError
+from dissim.base.sampling import Seed
 from dissim.base.threads import serial_blas
-from dissim.prototypes.distances import Distances, subset
+from dissim.datasets.dataset import Objects
+from dissim.measures.representation import RepresentationLike
+from dissim.prototypes.distances import CountedDistances, subset
 from dissim.prototypes.multiedit import multiedit
-from dissim.prototypes.result import Edit, Editing, require_count
+from dissim.prototypes.result import Edit, Editing
 
 
 def condense(
-    X: Any,
-    y: Any,
-    measure: Any = "euclidean",
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
     *,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     shuffle: bool = True,
     store: Any = (),
     max_passes: int | None = None,
@@ -46,8 +51,9 @@ def condense(
     P. E. Hart, "The condensed nearest neighbor rule", 1968.
     """
     if max_passes is not None:
-        require_count("max_passes", max_passes)
-    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+        check_number("max_passes", max_passes, 1)
+    editing = Editing(X, y)
+    distances = CountedDistances(X, measure, n_jobs, labels=editing.labels)
     labels, count = editing.labels, len(distances)
     store = np.unique(store).astype(np.int64)
     if len(store) and not 0 <= store[0] <= store[-1] < count:
@@ -79,11 +85,11 @@ def condense(
 
 
 def multiedit_condense(
-    X: Any,
-    y: Any,
-    measure: Any = "euclidean",
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
     *,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     n_jobs: int = -1,
     **options: Any,
 ) -> Edit:

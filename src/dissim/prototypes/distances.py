@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from numba import typeof, types
 
+from dissim.base.checks import is_precomputed
 from dissim.base.compiled import kernel
 from dissim.base.errors import InputError
 from dissim.base.threads import blocks
-from dissim.datasets.dataset import take
+from dissim.datasets.dataset import Objects, take
 from dissim.measures.driver import as_sequence
 from dissim.measures.driver import distances as tiled
 from dissim.measures.measure import Measure
 from dissim.measures.registry import get_measure
-from dissim.measures.representation import Representation
+from dissim.measures.representation import Representation, RepresentationLike
 from dissim.measures.vectors import euclidean_tile
 
 # A computed distance is trusted to this relative error; every bound is widened by it.
@@ -26,7 +27,7 @@ ROUNDING = 2e-5
 MOST_HELD = 5_000
 
 
-class Distances:
+class CountedDistances:
     """Distances on demand, with a count of those asked for in `calls`.
 
     The first object of a pair is the one to classify, the second its possible neighbour.
@@ -44,7 +45,14 @@ class Distances:
         How far a tile may be from the single distances, relatively. Those are the ones that count.
     """
 
-    def __init__(self, X: Any, measure: Any, n_jobs: int = -1, metric: bool | None = None) -> None:
+    def __init__(
+        self,
+        X: Objects,
+        measure: RepresentationLike,
+        n_jobs: int = -1,
+        metric: bool | None = None,
+        labels: np.ndarray | None = None,
+    ) -> None:
         self.n_jobs, self.calls = n_jobs, 0
         self._lock = threading.Lock()
         self._failure: BaseException | None = None
@@ -53,7 +61,7 @@ class Distances:
         if is_precomputed(measure):
             self.measure, self._prepared = MATRIX, checked_matrix(X, bool(metric))
         else:
-            representation = as_representation(measure)
+            representation = fitted(measure, X, labels, n_jobs)
             self.measure = get_measure(representation.measure)
             self._prepared = representation.prepare(X, n_jobs).prepared
         self.vectors: Any = self._prepared.values if self.measure.tile is euclidean_tile else None
@@ -168,23 +176,26 @@ def _compiled_address(pair: Any, prepared: Any) -> _Address:
     return _Address(compiled.__wrapper_address__(), prepared, compiled)
 
 
-def is_precomputed(measure: Any) -> bool:
-    """Whether `measure` says that the objects are a matrix of their distances."""
-    return isinstance(measure, str) and measure == "precomputed"
-
-
-def subset(X: Any, indices: np.ndarray, measure: Any) -> Any:
+def subset(X: Objects, indices: np.ndarray, measure: RepresentationLike) -> Objects:
     """Some of the objects; of a precomputed matrix, their rows and columns."""
     if is_precomputed(measure):
         return np.asarray(X)[np.ix_(indices, indices)]
     return take(as_sequence(X), indices)
 
 
-def as_representation(measure: Any) -> Representation:
+def as_representation(measure: RepresentationLike) -> Representation:
     """A measure as a representation with no preprocessing, even if a preset has its name."""
     if isinstance(measure, Representation):
         return measure
     return Representation(getattr(measure, "__name__", str(measure)), measure)
+
+
+def fitted(
+    measure: RepresentationLike, X: Objects, labels: np.ndarray | None, n_jobs: int
+) -> Representation:
+    """The measure as a representation, which learns any scaling from `X` unless it has one."""
+    representation = as_representation(measure)
+    return representation if representation.learned else representation.fit(X, labels, n_jobs)
 
 
 def checked_matrix(X: Any, metric: bool = False) -> np.ndarray:

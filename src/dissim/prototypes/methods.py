@@ -4,14 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from dissim.base.errors import InputError, ObjectError
+from dissim.base.checks import check_choice, check_number, is_precomputed
+from dissim.base.errors import InputError, renumbering
+from dissim.base.sampling import Seed
 from dissim.base.threads import thread_map
+from dissim.datasets.dataset import Objects
+from dissim.measures.representation import RepresentationLike
 from dissim.prototypes import selection
 from dissim.prototypes.condensing import condense, multiedit_condense
-from dissim.prototypes.distances import MOST_HELD, Distances, checked_matrix, is_precomputed, subset
+from dissim.prototypes.distances import MOST_HELD, CountedDistances, checked_matrix, fitted, subset
 from dissim.prototypes.multiedit import multiedit
-from dissim.prototypes.result import Edit, encode, require_choice, require_count
+from dissim.prototypes.result import Edit, encode
 from dissim.prototypes.wilson import all_knn, repeated_wilson, tomek, wilson
 
 EDITORS: dict[str, Callable[..., Edit]] = {
@@ -33,11 +38,11 @@ MOST_IN_MATRIX = 15_000
 
 def edit(
     name: str,
-    X: Any,
-    y: Any,
+    X: Objects,
+    y: ArrayLike,
     *,
-    measure: Any = "euclidean",
-    random_state: Any = 0,
+    measure: RepresentationLike = "euclidean",
+    random_state: Seed = 0,
     n_jobs: int = -1,
     **options: Any,
 ) -> Edit:
@@ -45,7 +50,7 @@ def edit(
 
     The other parameters and the result are those of `multiedit`.
     """
-    require_choice("the editor", name, EDITORS)
+    check_choice("the editor", name, EDITORS)
     if name in RANDOMISED:
         options["random_state"] = random_state
     return EDITORS[name](X, y, measure, n_jobs=n_jobs, **options)
@@ -53,12 +58,12 @@ def edit(
 
 def select(
     name: str,
-    X: Any,
-    y: Any,
+    X: Objects,
+    y: ArrayLike,
     per_class: int,
     *,
-    measure: Any = "euclidean",
-    random_state: Any = 0,
+    measure: RepresentationLike = "euclidean",
+    random_state: Seed = 0,
     n_jobs: int = -1,
 ) -> np.ndarray:
     """Select `per_class` prototypes from each class, or all of a smaller class.
@@ -70,8 +75,8 @@ def select(
     int array
         Indices, class after class, each class's in order of selection.
     """
-    require_choice("the selector", name, SELECTORS)
-    require_count("per_class", per_class)
+    check_choice("the selector", name, SELECTORS)
+    check_number("per_class", per_class, 1)
     classes, labels = encode(X, y)
     at_once = len(labels) if name == "forward" else np.bincount(labels).max()
     if name not in ("random", "farthest_first") and at_once > MOST_IN_MATRIX:
@@ -80,10 +85,14 @@ def select(
             f"{MOST_IN_MATRIX:,}: select from a sample, or use farthest_first"
         )
     if name == "forward":
-        chosen = selection.forward(Distances(X, measure, n_jobs), labels, per_class)
+        chosen = selection.forward(
+            CountedDistances(X, measure, n_jobs, labels=labels), labels, per_class
+        )
         return chosen[np.argsort(labels[chosen], kind="stable")]
     if is_precomputed(measure):
         X = checked_matrix(X)
+    elif name != "random":
+        measure = fitted(measure, X, labels, n_jobs)
     # A stream for each class keeps its picks apart from how many the others took.
     seeds = np.random.default_rng(random_state).integers(2**63, size=len(classes))
     # Each thread takes a class of its own, unless their matrices would be large.
@@ -94,10 +103,8 @@ def select(
         members, generator = np.flatnonzero(labels == label), np.random.default_rng(seeds[label])
         if name == "random":
             return generator.permutation(members)[:per_class]
-        try:
-            distances = Distances(subset(X, members, measure), measure, inner)
-        except ObjectError as error:
-            raise ObjectError(int(members[error.index]), error.cause) from None
+        with renumbering(members):
+            distances = CountedDistances(subset(X, members, measure), measure, inner)
         return members[getattr(selection, name)(distances, min(per_class, len(members)), generator)]
 
     return np.concatenate(thread_map(pick, range(len(classes)), outer))

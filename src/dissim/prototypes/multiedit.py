@@ -4,33 +4,38 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from dissim.base.checks import check_choice, check_number, is_precomputed
 from dissim.base.errors import InputError
+from dissim.base.sampling import Seed
+from dissim.datasets.dataset import Objects
+from dissim.measures.representation import RepresentationLike
 from dissim.prototypes.bounds import BASE_METHODS, ESTIMATORS, SPREADS, choose_bases
-from dissim.prototypes.distances import Distances, as_representation, is_precomputed
+from dissim.prototypes.distances import CountedDistances, as_representation
 from dissim.prototypes.ranked import RankedSearch, cheapest_search, rank_by_distance
-from dissim.prototypes.result import Edit, Editing, require_choice, require_count
-from dissim.prototypes.searches import RULES, BlockSearch, PrunedSearch
+from dissim.prototypes.result import Edit, Editing
+from dissim.prototypes.searches import BOUND_RULES, BlockSearch, PrunedSearch
 
 ALGORITHMS = ("auto", "M", "M1", "M2", "ranked")
 
 
 def multiedit(
-    X: Any,
-    y: Any,
-    measure: Any = "euclidean",
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
     *,
     algorithm: str = "auto",
     blocks: int = 3,
     patience: int = 5,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     shuffle: Callable[[np.ndarray, int], Any] | None = None,
     metric: bool | None = None,
     base_prototypes: int = 30,
     base_method: str = "BP-1",
     spread: str = "minimum",
     estimator: str = "g1",
-    rules: Collection[str] = RULES,
+    rules: Collection[str] = BOUND_RULES,
     n_jobs: int = -1,
 ) -> Edit:
     """Remove the objects that their neighbours misclassify, until the classes are apart.
@@ -76,18 +81,19 @@ def multiedit(
     P. Aibar and J. Bataller, "An improvement of the Multiedit algorithm using metric space
     properties".
     """
-    require_choice("algorithm", algorithm, ALGORITHMS)
-    require_choice("base_method", base_method, BASE_METHODS)
-    require_choice("spread", spread, SPREADS)
-    require_choice("estimator", estimator, ESTIMATORS)
+    check_choice("algorithm", algorithm, ALGORITHMS)
+    check_choice("base_method", base_method, BASE_METHODS)
+    check_choice("spread", spread, SPREADS)
+    check_choice("estimator", estimator, ESTIMATORS)
     rules = [rules] if isinstance(rules, str) else rules
     for rule in rules:
-        require_choice("each of rules", rule, RULES)
-    require_count("blocks", blocks, 2)
-    require_count("patience", patience)
-    require_count("base_prototypes", base_prototypes)
+        check_choice("each of rules", rule, BOUND_RULES)
+    check_number("blocks", blocks, 2)
+    check_number("patience", patience, 1)
+    check_number("base_prototypes", base_prototypes, 1)
     editing = Editing(X, y)
-    distances, labels = Distances(X, measure, n_jobs, metric), editing.labels
+    labels = editing.labels
+    distances = CountedDistances(X, measure, n_jobs, metric, labels)
     if algorithm in ("M1", "M2") and not distances.metric:
         name = "a matrix" if is_precomputed(measure) else as_representation(measure).name
         raise InputError(

@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.base.threads import blocks, thread_count, thread_map
-from dissim.measures.lanes import (
+from dissim.base.simd import (
     LANES,
-    above,
     aligned,
+    broadcast,
     choose,
+    greater_mask,
     load,
     lowest_bit,
     shifted,
-    spread,
     store,
 )
+from dissim.base.threads import blocks, thread_count, thread_map
+from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.vectors import FEW_FEATURES
-from dissim.prototypes.distances import Distances
+from dissim.prototypes.distances import CountedDistances
 
 # From this many Euclidean vectors on, float32 products repay the copies that they need.
 FEWEST_SCREENED = 3000
@@ -28,7 +29,35 @@ FEWEST_SCREENED = 3000
 SPARE = 13
 
 
-def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray]:
+def k_nearest(distances: CountedDistances, count: int) -> np.ndarray:
+    """The (n, count) indices of each object's nearest others, by distance and then by index.
+
+    Many vectors go through a k-d tree if they are short, and through float32 if they are long.
+    A tree does not tell how many distances it computed: only those that it yields are counted.
+    """
+    vectors = distances.vectors
+    if vectors is not None and vectors.shape[1] > FEW_FEATURES:
+        return _by_products(distances, count)
+    if vectors is not None and len(vectors) >= max(count + 2, 500 * 2 ** vectors.shape[1]):
+        return _by_tree(distances, count)
+    return _by_tiles(distances, count)[0]
+
+
+def bounded_neighbours(
+    distances: CountedDistances, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The (n, count) indices of near others, with rising lower and upper bounds on the distances.
+
+    No object outside a list is nearer than its last lower bound.
+    """
+    if screened := _screened(distances, count):
+        return screened
+    lists, values = _by_tiles(distances, count)
+    error = distances.tile_error * abs(values)
+    return lists, values - error, values + error
+
+
+def _by_tiles(distances: CountedDistances, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The (n, count) indices of each object's nearest others, and the distances to them.
 
     Rows rise by distance, then by index, so the order in which tiles arrive does not matter.
@@ -37,36 +66,47 @@ def nearest_neighbours(distances: Distances, count: int) -> tuple[np.ndarray, np
     return _least(distances, count, distances.tile, np.float64, side, max(48, side // 8))
 
 
-def bounded_neighbours(
-    distances: Distances, count: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The (n, count) indices of near others, with rising lower and upper bounds on the distances.
+def _by_tree(distances: CountedDistances, count: int) -> np.ndarray:
+    from scipy.spatial import KDTree
 
-    No object outside a list is nearer than its last lower bound.
-    """
-    if screened := _screened(distances, count):
-        return screened
-    lists, values = nearest_neighbours(distances, count)
-    error = distances.tile_error * abs(values)
-    return lists, values - error, values + error
+    vectors = distances.vectors
+    tree, workers = KDTree(vectors, balanced_tree=False), thread_count(distances.n_jobs)
+    found = np.empty((len(vectors), count), np.int64)
+    # In the tree's own order, one query finds in the cache what the last one read.
+    objects, asked = tree.indices, count + 2
+    while len(objects) * asked <= 64 * count * len(vectors):
+        values, indices = tree.query(vectors[objects], asked, workers=workers)
+        # The tree breaks ties as it likes, so it is asked until it has shown them all.
+        tied = values[:, count] == values[:, -1]
+        values[indices == objects[:, None]] = np.inf
+        order = np.lexsort((indices, values))[:, :count]
+        found[objects] = np.take_along_axis(indices, order, axis=1)
+        if not tied.any():
+            distances.calls += found.size
+            return found
+        objects, asked = objects[tied], 2 * asked
+    return _by_tiles(distances, count)[0]
 
 
-def _screened(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def _screened(
+    distances: CountedDistances, count: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """`bounded_neighbours` by float32 products, or None where those are of no use."""
     vectors = distances.vectors
     if vectors is None or len(vectors) < FEWEST_SCREENED:
         return None
-    centre, unit = vectors.mean(axis=0), np.sqrt(np.einsum("ij,ij->i", vectors, vectors).max())
+    centre, unit = vectors.mean(axis=0), np.sqrt(squared_lengths(vectors).max())
     left, right = np.ones((2, len(vectors), vectors.shape[1] + 2), np.float32)
 
     def convert(rows: slice) -> None:
-        # Rows (−2a, |a|², 1) times rows (b, 1, |b|²) are squared distances.
+        # With the rows (a, −|a|²/2, −1/2) and (b, 1, |b|²), the product adds the lengths itself.
         centred = (vectors[rows] - centre) / (unit or 1)
-        right[rows, :-2], left[rows, -2] = centred, np.vecdot(centred, centred)
-        left[rows, :-2], right[rows, -1] = -2 * right[rows, :-2], left[rows, -2]
+        left[rows, :-2] = right[rows, :-2] = centred
+        right[rows, -1] = squared_lengths(centred)
+        left[rows, -2], left[rows, -1] = -0.5 * right[rows, -1], -0.5
 
     def tile(rows: slice, columns: slice) -> np.ndarray:
-        return distances.counted(left[rows] @ right[columns].T)
+        return distances.counted(squared_distances(left[rows], right[columns]))
 
     thread_map(convert, blocks(len(vectors), 1 + 2**17 // vectors.shape[1]), distances.n_jobs)
     lists, squares = _least(distances, count, tile, np.float32, 416, 416)
@@ -75,7 +115,7 @@ def _screened(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray,
     lower, upper = np.empty((2, *squares.shape))
 
     def bound(rows: slice) -> None:
-        error = share * (left[rows, -2:-1] + 1e-25 + abs(squares[rows]))
+        error = share * (right[rows, -1:] + 1e-25 + abs(squares[rows]))
         lower[rows] = np.sqrt(np.maximum(squares[rows] - error, 0)) * unit
         upper[rows] = np.sqrt(squares[rows] + error) * unit
 
@@ -86,7 +126,12 @@ def _screened(distances: Distances, count: int) -> tuple[np.ndarray, np.ndarray,
 
 
 def _least(
-    distances: Distances, count: int, tile: Callable[..., Any], dtype: Any, side: int, uncut: int
+    distances: CountedDistances,
+    count: int,
+    tile: Callable[..., Any],
+    dtype: Any,
+    side: int,
+    uncut: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The places and values of the `count` least entries off the diagonal, in each row."""
     size, symmetric = len(distances), distances.symmetric
@@ -122,36 +167,7 @@ def _least(
     return np.ascontiguousarray(indices[:, :count]).view(np.int32), values[:, :count]
 
 
-def nearest_indices(distances: Distances, count: int) -> np.ndarray:
-    """The indices of `nearest_neighbours`, through float32 or a k-d tree where that is quicker.
-
-    A tree does not tell how many distances it computed: only those that it yields are counted.
-    """
-    vectors = distances.vectors
-    if vectors is None or len(vectors) < max(count + 2, 500 * 2 ** vectors.shape[1]):
-        long = vectors is not None and vectors.shape[1] > FEW_FEATURES
-        return _by_products(distances, count) if long else nearest_neighbours(distances, count)[0]
-    from scipy.spatial import KDTree
-
-    tree, workers = KDTree(vectors, balanced_tree=False), thread_count(distances.n_jobs)
-    found = np.empty((len(vectors), count), np.int64)
-    # In the tree's own order, one query finds in the cache what the last one read.
-    objects, asked = tree.indices, count + 2
-    while len(objects) * asked <= 64 * count * len(vectors):
-        values, indices = tree.query(vectors[objects], asked, workers=workers)
-        # The tree breaks ties as it likes, so it is asked until it has shown them all.
-        tied = values[:, count] == values[:, -1]
-        values[indices == objects[:, None]] = np.inf
-        order = np.lexsort((indices, values))[:, :count]
-        found[objects] = np.take_along_axis(indices, order, axis=1)
-        if not tied.any():
-            distances.calls += found.size
-            return found
-        objects, asked = objects[tied], 2 * asked
-    return nearest_neighbours(distances, count)[0]
-
-
-def _by_products(distances: Distances, count: int) -> np.ndarray:
+def _by_products(distances: CountedDistances, count: int) -> np.ndarray:
     """Screened lists, measured again where the bounds leave their order in doubt."""
     if count + SPARE < len(distances) and (screened := _screened(distances, count + SPARE)):
         lists, lower, upper = screened
@@ -163,7 +179,7 @@ def _by_products(distances: Distances, count: int) -> np.ndarray:
                 order = np.argsort(distances.to(x, rivals.astype(np.int64)), kind="stable")
                 lists[x, :count] = rivals[order[:count]]
             return lists[:, :count].copy()
-    return nearest_neighbours(distances, count)[0]
+    return _by_tiles(distances, count)[0]
 
 
 @kernel
@@ -202,11 +218,13 @@ def _merge(
 @kernel(forceinline=True, _nrt=False)
 def _insert(value: float, index: int, row: int, indices: np.ndarray, values: np.ndarray) -> None:
     """Put an entry into a sorted list, with no branch to mispredict. Ties go as in `precedes`."""
-    length, new, new_index = values.shape[1], spread(value), spread(index)
+    length, new, new_index = values.shape[1], broadcast(value), broadcast(index)
     before, index_before = new, new_index
     for at in range(row * length, (row + 1) * length, LANES):
         old, old_index = load(values, at), load(indices, at)
-        later = above(old, new) | (above(old_index, new_index) & ~above(new, old))
+        later = greater_mask(old, new) | (
+            greater_mask(old_index, new_index) & ~greater_mask(new, old)
+        )
         moving, moving_index = choose(later, old, new), choose(later, old_index, new_index)
         store(values, at, choose(later, shifted(before, moving), old))
         store(indices, at, choose(later, shifted(index_before, moving_index), old_index))

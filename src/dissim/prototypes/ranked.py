@@ -12,8 +12,8 @@ import numpy as np
 from dissim.base.compiled import kernel
 from dissim.base.threads import thread_count
 from dissim.prototypes.bounds import choose_bases, project
-from dissim.prototypes.distances import MATRIX, ROUNDING, Distances
-from dissim.prototypes.neighbours import bounded_neighbours, nearest_neighbours
+from dissim.prototypes.distances import MATRIX, ROUNDING, CountedDistances
+from dissim.prototypes.neighbours import bounded_neighbours
 from dissim.prototypes.searches import BlockSearch, PrunedSearch, precedes
 
 LIST_LENGTH = 64
@@ -58,7 +58,7 @@ class RankedSearch:
         return neighbours
 
 
-def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
+def rank_by_distance(distances: CountedDistances, labels: np.ndarray, blocks: int) -> RankedSearch:
     """Lists of the nearest neighbours, for any dissimilarity."""
     # A list that ends too soon costs far more where each single distance goes through Python.
     length = min(len(distances) - 1, _list_length(distances, blocks) * (2 - distances.compiled))
@@ -66,7 +66,7 @@ def rank_by_distance(distances: Distances, labels: np.ndarray, blocks: int) -> R
     return RankedSearch("ranked", labels, lists, lower, BlockSearch(distances), upper)
 
 
-def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> RankedSearch:
+def cheapest_search(distances: CountedDistances, labels: np.ndarray, blocks: int) -> RankedSearch:
     """Rank by a bound where it is tight on a few probes, and otherwise by distance."""
     search, measure = None, distances.measure
     # A Python function is slow enough to make the probes worthwhile on fewer objects.
@@ -82,7 +82,7 @@ def cheapest_search(distances: Distances, labels: np.ndarray, blocks: int) -> Ra
 
 
 def _rank_by_estimator(
-    distances: Distances, labels: np.ndarray, blocks: int
+    distances: CountedDistances, labels: np.ndarray, blocks: int
 ) -> RankedSearch | None:
     """Lists by g1, which is the Chebyshev distance between rows of the base prototypes' table."""
     length = _list_length(distances, blocks)
@@ -107,29 +107,31 @@ def _rank_by_estimator(
 
 
 def _rank_by_projection(
-    distances: Distances, labels: np.ndarray, blocks: int
+    distances: CountedDistances, labels: np.ndarray, blocks: int
 ) -> RankedSearch | None:
     """Lists by the distance between short projections of long Euclidean vectors."""
     points, length = project(distances.vectors, PROJECTED), _list_length(distances, blocks)
     if _rivals(distances, points, 2, 2 * blocks) > length:
         return None
-    lists, gaps = nearest_neighbours(Distances(points, "euclidean", distances.n_jobs), length)
+    lists, gaps, _ = bounded_neighbours(
+        CountedDistances(points, "euclidean", distances.n_jobs), length
+    )
     lower = _lowered(gaps, points, 2)
     return RankedSearch("ranked+projection", labels, lists, lower, BlockSearch(distances))
 
 
-def _list_length(distances: Distances, blocks: int) -> int:
+def _list_length(distances: CountedDistances, blocks: int) -> int:
     # One entry in `blocks` lies in the next block, so more blocks need longer lists.
     return min(len(distances) - 1, LIST_LENGTH * min(max(blocks, 3), 24) // 3)
 
 
 def _lowered(gaps: np.ndarray, points: np.ndarray, norm: float) -> np.ndarray:
-    """Distances from `points`, a row for each, less what rounding may have added to them."""
+    """CountedDistances from `points`, a row for each, less what rounding may have added to them."""
     sizes = np.linalg.norm(points, norm, axis=1, keepdims=True)
     return gaps * (1 - ROUNDING) - (2 * ROUNDING * sizes + np.finfo(float).tiny)
 
 
-def _rivals(distances: Distances, points: np.ndarray, norm: float, rank: int) -> float:
+def _rivals(distances: CountedDistances, points: np.ndarray, norm: float, rank: int) -> float:
     """The typical number of objects whose bound is within the distance of the `rank`th nearest."""
     counts, columns = [], points.T.copy()
     for probe in np.linspace(1, len(distances) - 1, PROBES, dtype=int):

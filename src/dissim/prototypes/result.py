@@ -1,12 +1,12 @@
 """What every editor returns, and the checks that all of them make."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dissim.base.errors import InputError
+from dissim.datasets.dataset import Objects
 from dissim.measures.driver import as_sequence
 
 
@@ -42,7 +42,7 @@ class Edit:
 class Editing:
     """The state of an editor between passes: labels as numbers, and who has removed whom."""
 
-    def __init__(self, X: Any, y: Any) -> None:
+    def __init__(self, X: Objects, y: ArrayLike) -> None:
         self.classes, self.labels = encode(X, y)
         self.kept = np.arange(len(self.labels))
         self.removed_by = np.full(len(self.labels), -1)
@@ -79,7 +79,7 @@ class Editing:
         return Edit(self.kept, self.removed_by, self.passes, calls, algorithm, self.stopped)
 
 
-def encode(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+def encode(X: Objects, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The classes, and each object's number among them."""
     X, y = as_sequence(X), np.asarray(y)
     if y.shape != (len(X),) or not len(y):
@@ -90,15 +90,3 @@ def encode(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     if missing.any():
         raise InputError(f"object {missing.argmax()} has no label")
     return np.unique(y, return_inverse=True)
-
-
-def require_count(name: str, value: Any, least: int = 1) -> None:
-    """Refuse an option that is not a whole number of at least `least`."""
-    if not isinstance(value, Integral) or value < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
-
-
-def require_choice(name: str, value: Any, choices: Any) -> None:
-    """Refuse an option that is not among `choices`."""
-    if value not in tuple(choices):
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
+from dissim.base.checks import is_precomputed
 from dissim.base.errors import InputError
-from dissim.datasets.dataset import take
-from dissim.prototypes.distances import is_precomputed
+from dissim.base.sampling import Seed
+from dissim.datasets.dataset import Objects, take
+from dissim.measures.representation import RepresentationLike
 from dissim.prototypes.methods import edit
 
 
@@ -40,16 +43,16 @@ class EditingSampler(BaseEstimator):
         self,
         editor: str = "multiedit",
         *,
-        measure: Any = "euclidean",
+        measure: RepresentationLike = "euclidean",
         options: dict[str, Any] | None = None,
         protect: Any = (),
-        random_state: Any = 0,
+        random_state: Seed = 0,
         n_jobs: int = -1,
     ) -> None:
         self.editor, self.measure, self.options = editor, measure, options
         self.protect, self.random_state, self.n_jobs = protect, random_state, n_jobs
 
-    def fit(self, X: Any, y: Any) -> "EditingSampler":
+    def fit(self, X: Objects, y: ArrayLike) -> "EditingSampler":
         """Find the objects to keep."""
         labels, options = np.asarray(y), dict(self.options or {})
         for label in np.atleast_1d(self.protect):
@@ -64,7 +67,7 @@ class EditingSampler(BaseEstimator):
         self.sample_indices_ = np.union1d(self.edit_.kept, protected)
         return self
 
-    def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
+    def fit_resample(self, X: Objects, y: ArrayLike) -> tuple[Any, Any]:
         """Return the objects and labels to keep, in the containers in which they came."""
         kept = self.fit(X, y).sample_indices_
         return _rows(X, kept), _rows(y, kept)

@@ -11,9 +11,9 @@ import numpy as np
 from dissim.base.compiled import kernel
 from dissim.base.threads import blocks, thread_map
 from dissim.prototypes.bounds import Bases, class_bounds, estimate, estimator_spans
-from dissim.prototypes.distances import ROUNDING, Distances
+from dissim.prototypes.distances import ROUNDING, CountedDistances
 
-RULES = ("prototype", "class", "definitive")
+BOUND_RULES = ("prototype", "class", "definitive")
 PAIRS_A_TASK = 200_000
 
 
@@ -22,7 +22,7 @@ class BlockSearch:
 
     name = "M"
 
-    def __init__(self, distances: Distances) -> None:
+    def __init__(self, distances: CountedDistances) -> None:
         self.distances = distances
         self.neighbours = np.full(len(distances), -1)
         self._kernel = _scan
@@ -54,12 +54,12 @@ class PrunedSearch(BlockSearch):
 
     def __init__(
         self,
-        distances: Distances,
+        distances: CountedDistances,
         labels: np.ndarray,
         bases: Bases,
         name: str,
         estimator: str = "g1",
-        rules: Collection[str] = RULES,
+        rules: Collection[str] = BOUND_RULES,
     ) -> None:
         super().__init__(distances)
         self.name, self._kernel = name, _prune
@@ -72,7 +72,7 @@ class PrunedSearch(BlockSearch):
             estimator_spans(bases, labels, estimator),
             np.maximum(*class_bounds(bases, labels)) if "class" in rules else np.empty((0, 0)),
             name == "M2",
-            *(rule in rules for rule in RULES),
+            *(rule in rules for rule in BOUND_RULES),
         )
 
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from dissim.base.compiled import kernel
 from dissim.base.threads import serial_blas
-from dissim.prototypes.distances import Distances
+from dissim.prototypes.distances import CountedDistances
 
 
-def farthest_first(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+def farthest_first(
+    distances: CountedDistances, count: int, generator: np.random.Generator
+) -> np.ndarray:
     """Start anywhere, then always take the object farthest from its nearest prototype."""
     chosen = [int(generator.integers(len(distances)))]
     remoteness = np.full(len(distances), np.inf)
@@ -21,7 +23,9 @@ def farthest_first(distances: Distances, count: int, generator: np.random.Genera
     return np.array(chosen)
 
 
-def k_centres(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+def k_centres(
+    distances: CountedDistances, count: int, generator: np.random.Generator
+) -> np.ndarray:
     """Lower the largest distance to a nearest prototype, starting from `farthest_first`.
 
     Objects join their nearest centre, and each centre moves to the member from which the farthest
@@ -45,7 +49,9 @@ def k_centres(distances: Distances, count: int, generator: np.random.Generator) 
     return centres
 
 
-def k_medoids(distances: Distances, count: int, generator: np.random.Generator) -> np.ndarray:
+def k_medoids(
+    distances: CountedDistances, count: int, generator: np.random.Generator
+) -> np.ndarray:
     """Lower the sum of distances to the nearest prototype, by FasterPAM from a random start."""
     import kmedoids
 
@@ -57,7 +63,7 @@ def k_medoids(distances: Distances, count: int, generator: np.random.Generator) 
     return kmedoids.fasterpam(matrix, start, n_cpu=1).medoids.astype(np.int64)
 
 
-def mode_seeking(distances: Distances, count: int, _: np.random.Generator) -> np.ndarray:
+def mode_seeking(distances: CountedDistances, count: int, _: np.random.Generator) -> np.ndarray:
     """Take the objects that are the densest of the most neighbours.
 
     Density is nearness of the √n-th neighbour. An object is a mode at neighbourhood size s if none
@@ -73,7 +79,7 @@ def mode_seeking(distances: Distances, count: int, _: np.random.Generator) -> np
     return np.lexsort((place, -reign))[:count]
 
 
-def forward(distances: Distances, labels: np.ndarray, per_class: int) -> np.ndarray:
+def forward(distances: CountedDistances, labels: np.ndarray, per_class: int) -> np.ndarray:
     """Let the classes in turn add the prototype that leaves the fewest nearest-neighbour errors.
 
     No object is its own neighbour. Of equally good prototypes, the one that lowers the sum of

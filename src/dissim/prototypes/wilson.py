@@ -1,17 +1,24 @@
 """Editors that judge each object by its nearest neighbours among all the others."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
+from dissim.base.checks import check_number
 from dissim.base.threads import thread_map
-from dissim.prototypes.distances import Distances
-from dissim.prototypes.neighbours import nearest_indices
-from dissim.prototypes.result import Edit, Editing, require_count
+from dissim.datasets.dataset import Objects
+from dissim.measures.representation import RepresentationLike
+from dissim.prototypes.distances import CountedDistances
+from dissim.prototypes.neighbours import k_nearest
+from dissim.prototypes.result import Edit, Editing
 
 
 def wilson(
-    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
+    *,
+    neighbours: int = 3,
+    n_jobs: int = -1,
 ) -> Edit:
     """Remove each object that its nearest `neighbours` outvote (Wilson, 1972).
 
@@ -22,21 +29,32 @@ def wilson(
 
 
 def all_knn(
-    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
+    *,
+    neighbours: int = 3,
+    n_jobs: int = -1,
 ) -> Edit:
     """Remove each object that is outvoted for any k from 1 to `neighbours` (Tomek, 1976)."""
     return _by_votes("all_knn", X, y, measure, neighbours, n_jobs)
 
 
 def repeated_wilson(
-    X: Any, y: Any, measure: Any = "euclidean", *, neighbours: int = 3, n_jobs: int = -1
+    X: Objects,
+    y: ArrayLike,
+    measure: RepresentationLike = "euclidean",
+    *,
+    neighbours: int = 3,
+    n_jobs: int = -1,
 ) -> Edit:
     """Repeat `wilson` on the objects that it keeps, until it removes none (Tomek, 1976)."""
-    require_count("neighbours", neighbours)
-    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+    check_number("neighbours", neighbours, 1)
+    editing = Editing(X, y)
+    distances = CountedDistances(X, measure, n_jobs, labels=editing.labels)
     if editing.has_enough(neighbours + 1):
         # Spare neighbours stand in for those removed, so that few rows are ever computed again.
-        lists = nearest_indices(distances, min(2 * neighbours + 6, len(distances) - 1))
+        lists = k_nearest(distances, min(2 * neighbours + 6, len(distances) - 1))
         while True:
             voters = _nearest_kept(distances, lists, editing.kept, neighbours)
             winners = _vote(editing.labels, voters)
@@ -46,22 +64,28 @@ def repeated_wilson(
     return editing.result(distances.calls, "repeated_wilson")
 
 
-def tomek(X: Any, y: Any, measure: Any = "euclidean", *, n_jobs: int = -1) -> Edit:
+def tomek(
+    X: Objects, y: ArrayLike, measure: RepresentationLike = "euclidean", *, n_jobs: int = -1
+) -> Edit:
     """Remove both ends of each Tomek link: two objects of different classes, mutually nearest."""
-    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+    editing = Editing(X, y)
+    distances = CountedDistances(X, measure, n_jobs, labels=editing.labels)
     if editing.has_enough(2):
-        nearest = nearest_indices(distances, 1).ravel()
+        nearest = k_nearest(distances, 1).ravel()
         mutual = nearest[nearest] == editing.kept
         editing.apply(mutual & (editing.labels[nearest] != editing.labels), nearest)
     return editing.result(distances.calls, "tomek")
 
 
-def _by_votes(name: str, X: Any, y: Any, measure: Any, neighbours: int, n_jobs: int) -> Edit:
-    require_count("neighbours", neighbours)
-    editing, distances = Editing(X, y), Distances(X, measure, n_jobs)
+def _by_votes(
+    name: str, X: Objects, y: ArrayLike, measure: RepresentationLike, neighbours: int, n_jobs: int
+) -> Edit:
+    check_number("neighbours", neighbours, 1)
+    editing = Editing(X, y)
+    distances = CountedDistances(X, measure, n_jobs, labels=editing.labels)
     labels = editing.labels
     if editing.has_enough(neighbours + 1):
-        voters = nearest_indices(distances, neighbours)
+        voters = k_nearest(distances, neighbours)
         winners = _vote(labels, voters)
         for fewer in range(1, neighbours) if name == "all_knn" else ():
             others = _vote(labels, voters[:, :fewer])
@@ -78,7 +102,7 @@ def _vote(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
 
 
 def _nearest_kept(
-    distances: Distances, lists: np.ndarray, kept: np.ndarray, count: int
+    distances: CountedDistances, lists: np.ndarray, kept: np.ndarray, count: int
 ) -> np.ndarray:
     """The nearest `count` of `kept` to each of them. Lists that have too few are made anew."""
     alive = np.zeros(len(distances), bool)
@@ -89,9 +113,8 @@ def _nearest_kept(
         row = np.where(alive, row, np.inf)
         row[x] = np.inf
         length = min(lists.shape[1], len(kept) - 1)
-        near = np.flatnonzero(row <= np.partition(row, length - 1)[length - 1])
         lists[x] = np.flatnonzero(~alive)[0]
-        lists[x, :length] = near[np.argsort(row[near], kind="stable")[:length]]
+        lists[x, :length] = np.argsort(row, kind="stable")[:length]
 
     thread_map(renew, kept[alive[lists[kept]].sum(axis=1) < count], distances.n_jobs)
     listed = alive[lists[kept]]

@@ -8,9 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from dissim.evaluation.results import Curve, Curves, Method, spread
+from dissim.evaluation.answers import Answers
+from dissim.evaluation.results import Curve, Curves, Method, standard_deviation
 from dissim.evaluation.wording import method_words, representation_words
-from dissim.reporting.style import COLOURS, REFERENCE, Plate, panels, series, shared_legend
+from dissim.reporting.style import (
+    COLOURS,
+    REFERENCE,
+    CaptionedFigure,
+    panels,
+    series,
+    shared_legend,
+)
 
 BANDS = "Lines are means over the runs, and bands one standard deviation either side."
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
@@ -21,7 +29,7 @@ def draw_curve(
 ) -> None:
     """The mean error in percent, in a band of one standard deviation."""
     errors = 100 * getattr(curve, metric)
-    mean, deviation = errors.mean(axis=0), spread(errors)
+    mean, deviation = errors.mean(axis=0), standard_deviation(errors)
     lone: dict[str, Any] = {"marker": "o"} if len(mean) == 1 else {}
     axes.plot(curve.prototypes, mean, label=label, **style | lone)
     axes.fill_between(
@@ -89,7 +97,7 @@ def single_classifiers(curves: Curves, names: Sequence[str], metric: str = "erro
     return figure
 
 
-def headline(curves: Curves, answers: dict[str, Any]) -> Figure:
+def headline(curves: Curves, answers: Answers) -> Figure:
     """Combinations against the best single classifier, as curves and side by side."""
     size, metric = answers["train_size"], answers["metric"]
     singles, combined = answers["singles"][:8], answers["combined"]
@@ -102,7 +110,8 @@ def headline(curves: Curves, answers: dict[str, Any]) -> Figure:
 
     rows = [*combined, *singles]
     colours = [*COLOURS[: len(combined)], *["#9A9A9A"] * len(singles)]
-    means, deviations = (100 * np.array([row[key] for row in rows]) for key in (metric, "sd"))
+    means = 100 * np.array([row[metric] for row in rows])
+    deviations = 100 * np.array([row["sd"] for row in rows])
     bars = right.barh(
         range(len(rows)), means, xerr=deviations, color=colours, error_kw={"linewidth": 0.8}
     )
@@ -115,19 +124,21 @@ def headline(curves: Curves, answers: dict[str, Any]) -> Figure:
     return figure
 
 
-def headline_plate(curves: Curves, answers: dict[str, Any]) -> Plate:
+def headline_figure(curves: Curves, answers: Answers) -> CaptionedFigure:
     """The figure that the report leads with."""
     caption = (
         f"{BANDS} The bars show each combination with the most prototypes, and each single "
         "classifier (grey) with the number that suits it best."
     )
-    return Plate("headline", caption, headline(curves, answers))
+    return CaptionedFigure("headline", caption, headline(curves, answers))
 
 
-def general_plates(curves: Curves, answers: dict[str, Any]) -> Iterator[Plate]:
+def general_figures(curves: Curves, answers: Answers) -> Iterator[CaptionedFigure]:
     """The figures of a study that is not the paper's."""
     names = list(
         dict.fromkeys(Method(*row["method"]).representations for row in answers["singles"])
     )
     caption = f"Each representation alone, at the largest training size. {BANDS}"
-    yield Plate("single_classifiers", caption, single_classifiers(curves, names, answers["metric"]))
+    yield CaptionedFigure(
+        "single_classifiers", caption, single_classifiers(curves, names, answers["metric"])
+    )

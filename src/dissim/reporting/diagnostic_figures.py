@@ -1,18 +1,20 @@
 """A map of the objects and the spectrum of each representation's pseudo-Euclidean embedding."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from dissim.evaluation.description import Description
 from dissim.evaluation.wording import representation_words
-from dissim.reporting.style import COLOURS, Plate, panels, series, shared_legend
+from dissim.reporting.style import COLOURS, CaptionedFigure, panels, series, shared_legend
 
 ACROSS = 4
 NAMED_CLASSES = 20
 
 
-def diagnostic_plates(described: dict[str, Any], classes: list[str]) -> Iterator[Plate]:
+def diagnostic_figures(
+    described: dict[str, Description], classes: list[str]
+) -> Iterator[CaptionedFigure]:
     """A figure for every four representations, from `description.describe_matrix`."""
     names = list(described)
     for start in range(0, len(names), ACROSS):
@@ -45,4 +47,4 @@ def diagnostic_plates(described: dict[str, Any], classes: list[str]) -> Iterator
             "The objects on the two leading axes of the pseudo-Euclidean embedding, and its "
             "spectrum. Negative eigenvalues are what no Euclidean space can hold."
         )
-        yield Plate(f"embedding_{start // ACROSS + 1}", caption, figure)
+        yield CaptionedFigure(f"embedding_{start // ACROSS + 1}", caption, figure)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.statistics import proportion_interval
-from dissim.reporting.style import COLOURS, REFERENCE, Plate, panels
+from dissim.reporting.style import COLOURS, REFERENCE, CaptionedFigure, panels
 
 
-def model_plates(predictions: Predictions) -> Iterator[Plate]:
+def model_figures(predictions: Predictions) -> Iterator[CaptionedFigure]:
     """Error against the share rejected, and confidence against the share that is right."""
     figure, ((left, right),) = panels(1, 2)
     rejected, errors = predictions.rejection_curve()
@@ -27,4 +27,4 @@ def model_plates(predictions: Predictions) -> Iterator[Plate]:
         "The default model on held-out objects. On the right, objects are grouped by confidence, "
         "with 95% intervals; points on the diagonal are calibrated."
     )
-    yield Plate("confidence", caption, figure)
+    yield CaptionedFigure("confidence", caption, figure)

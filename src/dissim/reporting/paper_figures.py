@@ -1,13 +1,14 @@
 """The eight figures of Pękalska and Duin's paper, and one for what it tried but did not show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dissim.evaluation.paper import BLURRED, COMBINATIONS, RULES, TRIPLE, singles, three
+from dissim.evaluation.correlations import Correlations
+from dissim.evaluation.paper import BLURRED, COMBINATIONS, PAPER_RULES, TRIPLE, singles, three
 from dissim.evaluation.results import Curves, method
 from dissim.evaluation.wording import FUSED, method_words, representation_words
 from dissim.reporting.curve_figures import (
@@ -17,7 +18,14 @@ from dissim.reporting.curve_figures import (
     single_classifiers,
     size_panels,
 )
-from dissim.reporting.style import COLOURS, REFERENCE, Plate, panels, series, shared_legend
+from dissim.reporting.style import (
+    COLOURS,
+    REFERENCE,
+    CaptionedFigure,
+    panels,
+    series,
+    shared_legend,
+)
 
 SORT_ORDER = (
     "The outline is what Spearman's formula gives on sort indices instead of ranks, which probably "
@@ -25,7 +33,7 @@ SORT_ORDER = (
 )
 
 
-def _histogram(axes: Axes, coefficients: dict[str, Any], kind: str) -> None:
+def _histogram(axes: Axes, coefficients: Mapping[str, Any], kind: str) -> None:
     bins = np.linspace(-1, 1, 51)
     values = coefficients[kind]
     pearson = kind == "pearson"
@@ -37,7 +45,7 @@ def _histogram(axes: Axes, coefficients: dict[str, Any], kind: str) -> None:
     axes.set(xlabel=f"{label} (mean {np.mean(values):.2f})", xlim=(min(-0.3, *values), 1))
 
 
-def _correlations(correlations: list[dict[str, Any]], pairs: list[tuple[str, str]]) -> Figure:
+def _correlations(correlations: list[Correlations], pairs: list[tuple[str, str]]) -> Figure:
     known = {tuple(each["pair"]): each for each in correlations}
     wide = len(pairs) > 1
     figure, grid = panels(*((2, len(pairs)) if wide else (1, 2)), height=1.9, sharey="row")
@@ -82,17 +90,17 @@ def _other_combiners(curves: Curves) -> Figure:
     return figure
 
 
-def paper_plates(curves: Curves, correlations: list[dict[str, Any]]) -> Iterator[Plate]:
+def paper_figures(curves: Curves, correlations: list[Correlations]) -> Iterator[CaptionedFigure]:
     """Figures 1 to 8, under the paper's numbers."""
     blurred, modified, hamming = TRIPLE
     pairs = [(blurred, modified), (blurred, hamming), (modified, hamming)]
-    yield Plate(
+    yield CaptionedFigure(
         "figure_1",
         "Figure 1. Correlations between two representations' distances to each prototype, over "
         f"the first run's largest training set. {SORT_ORDER}",
         _correlations(correlations, pairs),
     )
-    yield Plate(
+    yield CaptionedFigure(
         "figure_2",
         f"Figure 2. The single classifiers, at the largest training size. {BANDS}",
         single_classifiers(curves, TRIPLE),
@@ -104,12 +112,12 @@ def paper_plates(curves: Curves, correlations: list[dict[str, Any]]) -> Iterator
         (
             3,
             "The three NN rules combined, beside the best of them alone.",
-            [*(three("nn", rule) for rule in RULES), best_nn],
+            [*(three("nn", rule) for rule in PAPER_RULES), best_nn],
         ),
         (
             4,
             "The three LNCs combined, and with the three NN rules added.",
-            [*(three("lnc", rule) for rule in RULES), both],
+            [*(three("lnc", rule) for rule in PAPER_RULES), both],
         ),
         (
             5,
@@ -120,19 +128,19 @@ def paper_plates(curves: Curves, correlations: list[dict[str, Any]]) -> Iterator
         (6, "Combined classifiers against the combined representation.", [mean, both, summed]),
     ]:
         figure = size_panels(curves, methods, BLURRED, "y")
-        yield Plate(f"figure_{number}", f"Figure {number}. {caption} {BANDS}", figure)
-    yield Plate(
+        yield CaptionedFigure(f"figure_{number}", f"Figure {number}. {caption} {BANDS}", figure)
+    yield CaptionedFigure(
         "figure_7",
         f"Figure 7. As figure 1, for the two Hausdorff measures. {SORT_ORDER}",
         _correlations(correlations, [(modified, "hausdorff")]),
     )
-    yield Plate(
+    yield CaptionedFigure(
         "figure_8",
         "Figure 8. The mean rule over blurred, modified Hausdorff and a third measure, or both "
         f"third measures. {BANDS}",
         _triples(curves),
     )
-    yield Plate(
+    yield CaptionedFigure(
         "other_combiners",
         f"More ways to combine the three measures, at the largest training size. {BANDS}",
         _other_combiners(curves),

@@ -8,15 +8,15 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dissim.base.files import read_json
-from dissim.evaluation.wording import representation_words, treatment_words
-from dissim.reporting.exhibits import embedded
+from dissim.evaluation.wording import editing_words, representation_words
+from dissim.reporting.thumbnails import embedded
 
 
-def read_plates(folders: Iterable[str]) -> dict[str, list[dict[str, str]]]:
-    """The figures that `style.save_plates` wrote, by the name of their folder."""
-    plates = {}
+def read_figures(folders: Iterable[str]) -> dict[str, list[dict[str, str]]]:
+    """The figures that `style.save_figures` wrote, by the name of their folder."""
+    figures = {}
     for folder in map(Path, folders):
-        plates[folder.name] = [
+        figures[folder.name] = [
             {
                 "name": name,
                 "caption": caption,
@@ -24,7 +24,7 @@ def read_plates(folders: Iterable[str]) -> dict[str, list[dict[str, str]]]:
             }
             for name, caption in read_json(folder / "captions.json").items()
         ]
-    return plates
+    return figures
 
 
 def _number(value: float | None, form: str = ".2f") -> str:
@@ -44,7 +44,7 @@ def render(**context: Any) -> str:
         number=_number,
         percent=lambda share, digits=2: _number(share, f".{digits}%"),
         representation=representation_words,
-        treatment=treatment_words,
+        editing=editing_words,
         yaml=lambda content: yaml.safe_dump(
             content, sort_keys=False, default_flow_style=None, allow_unicode=True
         ),

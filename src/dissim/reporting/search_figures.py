@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from dissim.evaluation.wording import representation_words
-from dissim.reporting.style import REFERENCE, Plate, panels, series, shared_legend
+from dissim.reporting.style import REFERENCE, CaptionedFigure, panels, series, shared_legend
 
 Rows = list[dict[str, Any]]
 
@@ -32,7 +32,7 @@ OPTIONS = {
 WORDY = ("spread", "rule_off")
 
 
-def search_plates(rows: Rows) -> Iterator[Plate]:
+def search_figures(rows: Rows) -> Iterator[CaptionedFigure]:
     """Each figure for which there are rows."""
     timing = "Times are of one thread, without compilation."
     if replayed := _values(_where(rows, "estimated", True), "source"):
@@ -40,21 +40,21 @@ def search_plates(rows: Rows) -> Iterator[Plate]:
         estimated = f" On {names}, those of M, M1 and M2 are estimated from their counts."
     else:
         estimated = ""
-    yield Plate(
+    yield CaptionedFigure(
         "searches_by_objects",
         "The cost of Multiedit by each search, against the number of objects. "
         f"Distances to base prototypes are counted. {timing}{estimated}",
         _by_objects(_where(rows, "factor", "objects")),
     )
     if dimensions := _where(rows, "factor", "dimension"):
-        yield Plate(
+        yield CaptionedFigure(
             "searches_by_dimension",
             f"The cost of Multiedit on {dimensions[0]['objects']:,} points from two Gaussians, "
             f"against their dimension. {timing}",
             _by_dimension(dimensions),
         )
     if options := [row for row in rows if row["factor"] in OPTIONS]:
-        yield Plate(
+        yield CaptionedFigure(
             "searches_by_option",
             f"The cost of M1 and M2 on {options[0]['objects']:,} objects, as one option at a time "
             f"departs from the base setting. {timing}{estimated}",

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from dissim.datasets.dataset import Dataset
+from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.design import ObjectIndex
-from dissim.evaluation.predictions import Predictions
-from dissim.evaluation.results import Curves, spread
+from dissim.evaluation.editing_variants import EditingVariant
+from dissim.evaluation.predictions import HeldOut, Predictions
+from dissim.evaluation.results import Curves, standard_deviation
 from dissim.evaluation.statistics import proportion_interval
 from dissim.evaluation.wording import method_words
-from dissim.reporting.exhibits import exhibit, samples
+from dissim.reporting.thumbnails import preview, samples
 
 SHOWN = 24
 
@@ -33,14 +35,12 @@ def data_section(
     }
 
 
-def mean_correlations(correlations: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
+def mean_correlations(correlations: list[Correlations]) -> list[tuple[Any, ...]]:
     """Each pair of representations, with its mean Pearson and Spearman coefficients."""
     return [(c["pair"], np.mean(c["pearson"]), np.mean(c["spearman"])) for c in correlations]
 
 
-def model_section(
-    data: Dataset, index: ObjectIndex, splits: list[dict[str, Any]]
-) -> dict[str, Any]:
+def model_section(data: Dataset, index: ObjectIndex, splits: list[HeldOut]) -> dict[str, Any]:
     """The held-out errors of the default model, its confusions, and the labels that it doubts."""
     predictions = Predictions.join(splits, index.labels)
     wrong, classes = predictions.wrong, index.classes.tolist()
@@ -51,7 +51,9 @@ def model_section(
     return {
         "errors": predictions.errors(),
         "interval": proportion_interval(int(wrong.sum()), len(wrong)),
-        "sd": spread(np.bincount(predictions.split, wrong) / np.bincount(predictions.split)),
+        "sd": standard_deviation(
+            np.bincount(predictions.split, wrong) / np.bincount(predictions.split)
+        ),
         "splits": len(splits),
         "description": splits[0]["description"],
         "confusion": confusion.tolist(),
@@ -61,7 +63,7 @@ def model_section(
         ],
         "doubtful_count": len(doubtful),
         "doubtful": [
-            exhibit(data, predictions.rows[entry])
+            preview(data, predictions.rows[entry])
             | {
                 "predicted": classes[predictions.predicted[entry]],
                 "confidence": predictions.confidence[entry],
@@ -82,14 +84,14 @@ def best_on_runs(curves: Curves, runs: int) -> dict[str, Any]:
         "representations": name.representations.split("+"),
         "prototypes": curves[size, name].prototypes[point],
         "error": errors[name][:, point].mean(),
-        "sd": spread(errors[name][:, point]),
+        "sd": standard_deviation(errors[name][:, point]),
     }
 
 
-def gallery(data: Dataset, treatments: list[dict[str, Any]]) -> dict[str, Any] | None:
+def gallery(data: Dataset, variants: list[EditingVariant]) -> dict[str, Any] | None:
     """What the first editor removed in the first run, each with the neighbour that removed it."""
-    first = next((each for each in treatments if "removed" in each), None)
-    if first is None or not first["removed"]:
+    first = next((each for each in variants if "removed" in each), None)
+    if first is None or not len(first["removed"]):
         return None
     pairs = list(zip(first["removed"], first["removed_by"], strict=True))
     shown = pairs[:: max(1, len(pairs) // SHOWN)][:SHOWN]
@@ -97,5 +99,5 @@ def gallery(data: Dataset, treatments: list[dict[str, Any]]) -> dict[str, Any] |
         "editor": first["name"],
         "count": len(pairs),
         "size": first["size"],
-        "pairs": [[exhibit(data, row) for row in pair] for pair in shown],
+        "pairs": [[preview(data, row) for row in pair] for pair in shown],
     }

@@ -36,7 +36,7 @@ mpl.rcParams.update(
 )
 
 
-class Plate(NamedTuple):
+class CaptionedFigure(NamedTuple):
     """A figure with its file name and caption."""
 
     name: str
@@ -77,7 +77,7 @@ def save(figure: Figure, stem: Path) -> None:
         figure.savefig(scratch, metadata={"CreationDate": None})
 
 
-def save_plates(plates: Iterable[Plate], folder: str | Path, n_jobs: int = 1) -> None:
+def save_figures(figures: Iterable[CaptionedFigure], folder: str | Path, n_jobs: int = 1) -> None:
     """Write figures as a new `folder`, with their captions in `captions.json`.
 
     Matplotlib draws on one thread, so `n_jobs` counts processes.
@@ -85,7 +85,7 @@ def save_plates(plates: Iterable[Plate], folder: str | Path, n_jobs: int = 1) ->
     captions = {}
 
     def tasks(scratch: Path) -> Iterator[Any]:
-        for name, caption, figure in plates:
+        for name, caption, figure in figures:
             captions[name] = caption
             yield delayed(save)(figure, scratch / name)
 

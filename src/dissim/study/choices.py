@@ -4,29 +4,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from dissim.base.errors import InputError
-from dissim.classifiers.embeddings import EMBEDDINGS
+from dissim.datasets.kinds import KINDS
+from dissim.evaluation.distances import AnyDefinition, MatrixDefinition
 from dissim.evaluation.paper import COMBINATIONS
 from dissim.measures.representation import get_representation
+from dissim.model.candidates import profile_name
 from dissim.study.settings import Settings
 from dissim.study.summary import DatasetSummary
-
-SUITABLE = {
-    "images": ["gradient", "blurred_fit", "modified_hausdorff", "frame"],
-    "vectors": ["euclidean", "manhattan", "cosine"],
-    "strings": ["levenshtein"],
-}
 
 
 def choose_representations(
     names: list[str] | str, definitions: Settings, summary: DatasetSummary
-) -> dict[str, Settings]:
-    """By name, the definition of each representation, or the `matrix` number of a given one."""
+) -> dict[str, AnyDefinition]:
+    """The definition of each representation by its name. `auto` is the defaults of the kind."""
     if summary.kind != "matrices":
-        chosen = SUITABLE[summary.kind] if names == "auto" else names
+        chosen = KINDS[summary.kind].representations if names == "auto" else names
         return {name: get_representation(name, definitions).to_dict() for name in chosen}
+    known: dict[str, AnyDefinition] = {}
+    for number, matrix in enumerate(summary.matrices):
+        known[profile_name(matrix)] = MatrixDefinition(matrix=number, profile=True)
+    for number, matrix in enumerate(summary.matrices):
+        known[matrix] = MatrixDefinition(matrix=number, profile=False)
     chosen = summary.matrices if names == "auto" else list(names)
-    require_known("representations", chosen, summary.matrices)
-    return {name: {"matrix": summary.matrices.index(name)} for name in chosen}
+    require_known("representations", chosen, sorted(known))
+    return {name: known[name] for name in chosen}
 
 
 def require_known(key: str, names: Sequence[str], known: Sequence[str]) -> None:
@@ -47,23 +48,18 @@ def choose_combinations(combining: Settings, names: list[str]) -> list[list[str]
     return [list(each) for each in dict.fromkeys(tuple(sorted(each)) for each in sets) if each[1:]]
 
 
-def model_representations(settings: Settings, summary: DatasetSummary) -> Any:
-    """What the default model may choose from: `auto`, or a list of names and definitions."""
+def model_representations(settings: Settings, summary: DatasetSummary) -> list[Any] | str:
+    """What the default model may choose from: `auto`, definitions, or the names of matrices."""
     names, definitions = settings["model"]["representations"], settings["definitions"]
-    if names == "auto":
+    if names == "auto" and definitions.keys().isdisjoint(KINDS[summary.kind].representations):
         return names
-    if summary.kind == "matrices":
-        require_known("model.representations", names, summary.matrices)
-        return names
-    return [
-        name
-        if name in EMBEDDINGS and name not in definitions
-        else get_representation(name, definitions).to_dict()
-        for name in names
-    ]
+    chosen = choose_representations(names, definitions, summary)
+    return list(chosen if summary.kind == "matrices" else chosen.values())
 
 
-def searched_representations(settings: Settings, summary: DatasetSummary) -> dict[str, Settings]:
+def searched_representations(
+    settings: Settings, summary: DatasetSummary
+) -> dict[str, AnyDefinition]:
     """The representations on which Multiedit's searches are compared."""
     if summary.kind == "matrices":
         raise InputError(

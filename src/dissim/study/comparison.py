@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dissim.base.errors import InputError
-from dissim.evaluation.results import METHOD_COLUMNS
+from dissim.evaluation.tables import POINT_COLUMNS
 from dissim.study.launcher import ROOT
 
 SHOWN = 5
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     scale: float = 1
 
 
-SUMMARY = Layout((*METHOD_COLUMNS, "runs"), ("error", "error_sd", "balanced_error"))
+SUMMARY = Layout((*POINT_COLUMNS, "runs"), ("error", "error_sd", "balanced_error"))
 CLAIMS = Layout(("claim",), ("ours", "low", "high"), verdicts=("verdict",), scale=100)
 
 Table = dict[str, dict[str, float | str]]

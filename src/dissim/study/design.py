@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dissim.base.errors import InputError
 from dissim.evaluation.design import Protocol
+from dissim.evaluation.distances import AnyDefinition, is_learned
 from dissim.evaluation.shards import shard_count
 from dissim.study.choices import (
     choose_combinations,
@@ -45,7 +46,8 @@ class CurveDesign:
     ----------
     sample : the number of objects of each class that take part
     representations : the definition of each representation, by its name
-    definitions : the same by folder, with those that a variant defines otherwise
+    variants : the same for each variant
+    definitions : by folder, all that have shards. One that learns from a training set has none.
     """
 
     def __init__(self, settings: Settings, summary: DatasetSummary, sample: list[int]) -> None:
@@ -56,13 +58,14 @@ class CurveDesign:
         )
         self.names = list(self.representations)
         self.combinations = choose_combinations(settings["combining"], self.names)
-        self.definitions = {folder_name(name): each for name, each in self.representations.items()}
         variants = settings["variants"] if "sensitivity" in settings["parts"] else {}
-        for variant, changes in variants.items():
-            varied = choose_representations(self.names, definitions | changes, summary)
-            for name, definition in varied.items():
-                if definition != self.representations[name]:
-                    self.definitions[_varied_folder(name, variant)] = definition
+        self.variants = {
+            variant: choose_representations(self.names, definitions | changes, summary)
+            for variant, changes in variants.items()
+        }
+        self.definitions = self.shared()
+        for variant in self.variants:
+            self.definitions |= self.shared(variant)
         all_pairs = (
             sum(sample) <= ALL_PAIRS_UP_TO
             or summary.kind == "matrices"
@@ -71,19 +74,21 @@ class CurveDesign:
         grid = size_grid(sample, experiment)
         self.protocol = Protocol(settings["seed"], experiment["test_fraction"], grid, all_pairs)
 
-    def definition(self, folder: str) -> Settings:
+    def definition(self, folder: str) -> AnyDefinition:
         """The definition of the representation whose distances lie in `folder`."""
         require_known("the representation of a target", [folder], list(self.definitions))
         return self.definitions[folder]
 
-    def folders(self, variant: str | None = None) -> list[str]:
-        """The folder of each representation's distances, in the study itself or in a variant."""
-        return [
-            varied
-            if (varied := _varied_folder(name, variant)) in self.definitions
-            else folder_name(name)
-            for name in self.names
-        ]
+    def shared(self, variant: str | None = None) -> dict[str, AnyDefinition]:
+        """By folder, the representations of the study or of a variant whose runs share shards."""
+        if variant is not None:
+            require_known("the variant of a target", [variant], list(self.variants))
+        shared = {}
+        for name, definition in self.variants.get(variant, self.representations).items():
+            suffix = "" if definition == self.representations[name] else f"@{variant}"
+            if not is_learned(definition):
+                shared[folder_name(name) + suffix] = definition
+        return shared
 
     def total(self, per_class: int) -> int:
         """How many objects `per_class` comes to."""
@@ -110,10 +115,6 @@ class CurveDesign:
         runs = min(runs, limit or runs)
         size = self.settings["jobs"]["runs_per_job"] if self.protocol.all_pairs else 1
         return [f"{first}-{min(first + size, runs) - 1}" for first in range(0, runs, size)]
-
-
-def _varied_folder(name: str, variant: str | None) -> str:
-    return f"{folder_name(name)}@{variant}"
 
 
 class EditingDesign:

@@ -11,7 +11,16 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = "numpy", "scipy", "numba", "scikit-learn", "scikit-image", "kmedoids", "pillow"
+LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "numba",
+    "scikit-learn",
+    "scikit-image",
+    "kmedoids",
+    "pillow",
+)
 # These change only the figures, or the versions that the report records.
 REPORTING_LIBRARIES = "matplotlib", "snakemake"
 OWN_FUNCTION = re.compile(r'"([\w.]+):[\w.]+"')

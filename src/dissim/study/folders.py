@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dissim.base.errors import InputError
 from dissim.base.files import SCRATCH, read_json, remove
-from dissim.datasets.sources import RESULTS_MARK
+from dissim.io.sources import RESULTS_MARK
 from dissim.study.digests import digest
 from dissim.study.settings import Settings
 

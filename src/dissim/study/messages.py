@@ -18,7 +18,7 @@ def say(line: str) -> None:
     sys.stderr.write(f"{line}\n")
 
 
-def mistake(cause: object) -> str:
+def format_error(cause: object) -> str:
     """The line that reports `cause` to the user."""
     return MISTAKE + " ".join(str(cause).split("\n"))
 
@@ -34,7 +34,7 @@ def exiting() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
-        sys.exit(mistake(error))
+        sys.exit(format_error(error))
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        say(mistake(error))
+        say(format_error(error))
         raise
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from dissim.base.errors import InputError
-from dissim.study.messages import RESUME, mistake
+from dissim.study.messages import RESUME, format_error
 
 # NumPy reports a short write with no number.
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None)
@@ -38,15 +38,15 @@ def run_script(main: Callable[[Job], None], job: Job) -> None:
             try:
                 main(job)
             except InputError as error:
-                print(mistake(error))
+                print(format_error(error))
                 raise
             except Exception:
                 traceback.print_exc()
                 raise
     except InputError as error:
-        sys.exit(mistake(error))
+        sys.exit(format_error(error))
     except OSError as error:
-        sys.exit(mistake(_explain(error, job.output[0])))
+        sys.exit(format_error(_explain(error, job.output[0])))
 
 
 def _explain(error: OSError, output: str) -> str:

@@ -24,6 +24,12 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# YAML 1.1 takes 1e-3 for text, since it has no decimal point.
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+$"), "-+.0123456789"
+)
+
+
 def read_settings(path: str | Path) -> Settings:
     """Read a YAML or JSON config file."""
     try:
@@ -99,7 +105,10 @@ TEXT = {
 def _typed(value: Any, text: bool = False) -> Any:
     """Undo what YAML and Snakemake do to types: `1e-3` and nested `--config` values are strings."""
     if isinstance(value, dict):
-        return {str(key): _typed(each, key in TEXT) for key, each in value.items()}
+        typed = {str(key): _typed(each, key in TEXT) for key, each in value.items()}
+        # Only its author knows what the options of a user's own measure are meant to be.
+        is_own_measure = ":" in str(value.get("measure")) and "options" in value
+        return typed | {"options": value["options"]} if is_own_measure else typed
     if isinstance(value, list):
         return [_typed(each, text) for each in value]
     if text:

@@ -8,6 +8,7 @@ from typing import Self
 from dissim.base.errors import InputError
 from dissim.base.files import read_json, write_json
 from dissim.datasets.dataset import Dataset
+from dissim.datasets.kinds import KINDS
 from dissim.study.settings import Settings
 
 # The built-in data sets that have this many objects in each class.
@@ -40,7 +41,7 @@ def summarise(data: Dataset) -> DatasetSummary:
     """The summary of data that has been read."""
     assert data.labels is not None
     counts = [count for _, count in sorted(Counter(data.labels.tolist()).items())]
-    megabytes = 8e-6 * data.objects.size if data.kind in ("matrices", "vectors") else 0
+    megabytes = 8e-6 * data.objects.size if KINDS[data.kind].has_columns else 0
     columns = data.columns if data.kind == "matrices" else None
     square = columns is None or set(data.names) <= set(columns)
     return DatasetSummary(data.kind, counts, list(data.matrices), megabytes, square)

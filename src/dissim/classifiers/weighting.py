@@ -1,0 +1,180 @@
+"""Learning the weights of a D_sum, with the kernel ridge classifier on it that validates them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from dissim.classifiers.fusion import similarities, weighted_sum
+from dissim.classifiers.kernel_ridge import solve_ridge
+from dissim.classifiers.stacking import Stack, can_judge, clearly_better, fit_stack
+
+# Kernel ridge always has a say, however badly a handful of objects validates it.
+LEAST_WEIGHT = 1.0
+# The weight where nothing can be held out; it is about what digits give.
+UNVALIDATED_WEIGHT = 8.0
+MOST_MOVES = 4
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    """Similarity is exp(-gamma d^power), where d² sums the representations' by their `shares`."""
+
+    shares: tuple[float, ...]
+    gamma: float = 1.0
+    power: int = 2
+    ridge: float = 0.02
+
+
+class Candidate(TypedDict):
+    """One setting that was compared, with its held-out error and log loss if it has them."""
+
+    candidate: str
+    error: float | None
+    log_loss: float | None
+
+
+class Validation(NamedTuple):
+    """The combiner fitted to held-out scores, each object's loss under it, and its error."""
+
+    stack: Stack
+    losses: np.ndarray
+    error: float | None
+
+    @property
+    def loss(self) -> float:
+        return float(self.losses.mean()) if len(self.losses) else 0
+
+    def beats(self, other: "Validation") -> bool:
+        return clearly_better(self.losses, other.losses)
+
+    def row(self, candidate: str) -> Candidate:
+        """A row of the summary's `candidates`."""
+        loss = None if self.error is None else self.loss
+        return {"candidate": candidate, "error": self.error, "log_loss": loss}
+
+
+def validate(scores: np.ndarray, labels: np.ndarray) -> Validation:
+    """Judge held-out scores (members, n, C), of which the first are kernel ridge's."""
+    if not can_judge(labels):
+        weights = UNVALIDATED_WEIGHT * np.eye(len(scores))[0]
+        return Validation(Stack(weights, np.zeros(scores.shape[2])), np.empty(0), None)
+    stack = fit_stack(scores, labels, LEAST_WEIGHT)
+    error = float(np.mean(stack.log_posteriors(scores).argmax(axis=1) != labels))
+    return Validation(stack, stack.losses(scores, labels), error)
+
+
+def can_be_held_out(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Which objects' classes occur in another group too."""
+    return np.bincount(np.unique([labels, groups], axis=1)[0])[labels] > 1
+
+
+def indicators(labels: np.ndarray, n_classes: int) -> np.ndarray:
+    """The (n, C) targets of kernel ridge, each row summing to zero."""
+    return (labels[:, None] == np.arange(n_classes)) - 1 / n_classes
+
+
+class Search:
+    """Compares settings by leaving out each group of a sample in turn.
+
+    Parameters
+    ----------
+    names : sequence of p str
+    squares : sequence of p (n, n) arrays
+        Each representation's squared distances within the sample.
+    euclidean : sequence of p bool
+    labels, groups : (n,) arrays of numbers
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        squares: Sequence[np.ndarray],
+        euclidean: Sequence[bool],
+        labels: np.ndarray,
+        groups: np.ndarray,
+    ) -> None:
+        self.names, self.squares, self.euclidean = names, squares, np.array(euclidean)
+        self.labels, self.groups = labels, groups
+        self.scales = np.array([_typical(squared) for squared in squares])
+        self.valid = can_be_held_out(labels, groups)
+        self.tried: dict[Hyperparameters, Validation] = {}
+
+    def factors(self, setting: Hyperparameters) -> tuple[np.ndarray, list[float]]:
+        """The representations that `setting` uses, and the factors of their squared distances."""
+        used = np.flatnonzero(setting.shares)
+        return used, (np.array(setting.shares) / self.scales)[used].tolist()
+
+    def judge(self, setting: Hyperparameters) -> Validation:
+        if setting not in self.tried:
+            used, factors = self.factors(setting)
+            squared = weighted_sum((self.squares[term] for term in used), factors)
+            solution = solve_ridge(
+                similarities(squared, setting.gamma, setting.power),
+                indicators(self.labels, self.labels.max() + 1),
+                setting.ridge,
+                self.groups,
+                definite=self.euclidean[used].all(),
+            )
+            scores = solution.held_out[None, self.valid]
+            self.tried[setting] = validate(scores, self.labels[self.valid])
+        return self.tried[setting]
+
+    def better(
+        self, current: Hyperparameters, others: Sequence[Hyperparameters]
+    ) -> Hyperparameters:
+        """The best of `others` that clearly beats `current`, else `current`."""
+        winners = [other for other in others if self.judge(other).beats(self.judge(current))]
+        return min(winners, key=lambda other: self.judge(other).loss, default=current)
+
+    def tune(self, setting: Hyperparameters) -> Hyperparameters:
+        """Climb to a better transform and ridge."""
+        for _ in range(MOST_MOVES):
+            # A flatter similarity has smaller eigenvalues, so it needs a smaller ridge.
+            steps = (4, 1), (1 / 4, 1 / 4), (1, 8), (1, 1 / 8)
+            moves = [
+                replace(setting, gamma=setting.gamma * sharper, ridge=setting.ridge * more)
+                for sharper, more in steps
+            ]
+            moved = self.better(setting, [*moves, replace(setting, power=3 - setting.power)])
+            if moved == setting:
+                break
+            setting = moved
+        return setting
+
+    def blend(self, setting: Hyperparameters, term: int) -> Hyperparameters:
+        """Give the representation `term` a growing share for as long as that helps."""
+        base = np.array(setting.shares)
+        for share in 0.15, 0.4, 0.75:
+            shares = (1 - share) * base + share * (np.arange(len(base)) == term)
+            blended = replace(setting, shares=tuple(shares.tolist()))
+            if self.better(setting, [blended]) == setting:
+                break
+            setting = blended
+        return setting
+
+    def choose(self) -> tuple[Hyperparameters, list[Candidate]]:
+        """The chosen setting, and rows that tell what was compared."""
+        # exp(-d) stays nearer to positive definite than exp(-d²) where d is not Euclidean.
+        singles = [
+            Hyperparameters(tuple(shares), power=2 if euclidean else 1)
+            for shares, euclidean in zip(
+                np.eye(len(self.names)).tolist(), self.euclidean, strict=True
+            )
+        ]
+        setting = tuned = self.tune(self.better(singles[0], singles[1:]))
+        for term in np.argsort([self.judge(single).loss for single in singles], kind="stable"):
+            if not setting.shares[term]:
+                setting = self.blend(setting, int(term))
+        if setting != tuned:
+            setting = self.tune(setting)
+        compared = [*zip(self.names, singles, strict=True), ("tuned weighted sum", setting)]
+        return setting, [self.judge(each).row(name) for name, each in compared]
+
+
+def _typical(squared: np.ndarray) -> float:
+    """The median squared distance between objects that differ."""
+    some = squared[:: 1 + len(squared) // 50]
+    apart = some[some > 1e-6 * np.quantile(some, 0.9)]
+    return float(np.median(apart)) if len(apart) else float(squared.max()) or 1.0

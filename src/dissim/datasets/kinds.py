@@ -1,0 +1,122 @@
+"""The table of the kinds of object. All that differs between kinds stands in their entries."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import ObjectError
+from dissim.datasets.dataset import Objects
+from dissim.datasets.image_store import image_keys, open_images, save_images
+from dissim.datasets.packing import from_arrays, to_arrays
+
+FULL_INK = 255
+
+
+def save_arrays(objects: Objects, folder: Path, n_jobs: int) -> None:
+    """Store objects that are strings or arrays of numbers."""
+    for name, array in to_arrays(objects).items():
+        np.save(folder / f"{name}.npy", array)
+
+
+def open_arrays(folder: Path) -> Objects:
+    """Open what `save_arrays` wrote."""
+    files = folder.glob("*.npy")
+    return from_arrays({file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files})
+
+
+def content_keys(objects: Objects) -> Iterator[object]:
+    """For each object of any type, a value that is equal for equal objects."""
+    for each in objects:
+        if isinstance(each, str):
+            yield each
+        elif isinstance(each, np.ndarray) and each.dtype.kind in "biufc":
+            # Adding zero turns -0.0 into 0.0.
+            yield each.shape, sha256((each + 0).tobytes()).digest()
+        else:
+            import joblib
+
+            yield joblib.hash(each)
+
+
+def as_arrays(objects: Objects) -> list[np.ndarray]:
+    """Each object as an array."""
+    return [np.asarray(each) for each in objects]
+
+
+def as_strings(objects: Objects) -> list[str]:
+    """Check that the objects are strings."""
+    for index, each in enumerate(objects):
+        if not isinstance(each, str):
+            raise ObjectError(index, f"is of type {type(each).__name__}, not a string")
+    return [str(each) for each in objects]
+
+
+def is_ink(image: np.ndarray) -> bool:
+    """Whether an array is an image in the form that a `Dataset` holds."""
+    return image.ndim == 2 and image.dtype == np.uint8 and image.max(initial=0) == FULL_INK
+
+
+def as_ink(objects: Objects) -> list[np.ndarray]:
+    """Give each image's fullest pixel full ink, as `dissim.load` does with files."""
+    images = as_arrays(objects)
+    for index, image in enumerate(images):
+        if is_ink(image):
+            continue
+        if image.ndim != 2 or image.dtype.kind not in "buif" or not image.size:
+            raise ObjectError(index, "is not a 2-D array of numbers")
+        if not (image.min() >= 0 and np.isfinite(image.max())):
+            cause = "has values that are negative or not finite; background must be 0"
+            raise ObjectError(index, cause)
+        images[index] = np.rint(image * (FULL_INK / float(image.max() or 1))).astype(np.uint8)
+    return images
+
+
+@dataclass(frozen=True)
+class ObjectKind:
+    """What dissim must know about a kind of object. The defaults suit strings and arrays.
+
+    Attributes
+    ----------
+    representations : the names of its default representations, the most trusted first
+    check : brings the objects that an estimator is given into the form of a `Dataset`
+    preview : turns one object into a text or a 2-D array of ink for the report
+    measured_as : the other kinds whose measures suit it too
+    has_columns : whether the objects are the rows of one array, whose columns have names
+    save, open : write the objects into a folder, and read them from it
+    keys : gives each object a hashable value, which is the same for exact copies
+    """
+
+    representations: tuple[str, ...]
+    check: Callable[[Objects], Objects] = as_arrays
+    preview: Callable[[Any], str | np.ndarray] | None = None
+    measured_as: tuple[str, ...] = ()
+    has_columns: bool = False
+    save: Callable[[Objects, Path, int], None] = save_arrays
+    open: Callable[[Path], Objects] = open_arrays
+    keys: Callable[[Objects], Iterable[object]] = content_keys
+
+
+KINDS = {
+    "images": ObjectKind(
+        ("gradient", "slanted_gradient", "rings", "frame", "pose"),
+        check=as_ink,
+        preview=np.asarray,
+        measured_as=("vectors",),
+        save=save_images,
+        open=open_images,
+        keys=image_keys,
+    ),
+    "vectors": ObjectKind(
+        ("standardised", "euclidean", "relevant", "unit_length"), has_columns=True
+    ),
+    "strings": ObjectKind(("levenshtein", "bigrams"), check=as_strings, preview=str),
+    # The representations of matrices are the matrices themselves.
+    "matrices": ObjectKind((), has_columns=True),
+    "points": ObjectKind(("modified_hausdorff_points",), measured_as=("images", "vectors")),
+    # Anything else that a measure of the user's own takes, such as series of unequal length.
+    "arrays": ObjectKind((), measured_as=("images", "vectors")),
+}

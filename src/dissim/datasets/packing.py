@@ -1,0 +1,32 @@
+"""Objects as a few plain arrays, which can be stored with no pickle."""
+
+import json
+from collections.abc import Mapping
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.datasets.dataset import Objects
+
+
+def to_arrays(objects: Objects) -> dict[str, np.ndarray]:
+    """Pack an array, a list of strings, or a list of arrays that have equally many axes."""
+    if isinstance(objects, np.ndarray) and objects.dtype.kind in "biufc":
+        return {"array": objects}
+    if all(isinstance(each, str) for each in objects):
+        return {"text": np.frombuffer(json.dumps(list(objects)).encode(), np.uint8)}
+    if not all(isinstance(each, np.ndarray) and each.dtype != object for each in objects):
+        raise InputError("only objects that are strings or arrays of numbers can be saved")
+    shapes = np.array([each.shape for each in objects])
+    return {"values": np.concatenate([each.ravel() for each in objects]), "shapes": shapes}
+
+
+def from_arrays(arrays: Mapping[str, np.ndarray]) -> Objects:
+    """Unpack what `to_arrays` made."""
+    if "array" in arrays:
+        return arrays["array"]
+    if "text" in arrays:
+        return json.loads(arrays["text"].tobytes())
+    shapes = arrays["shapes"]
+    pieces = np.split(arrays["values"], shapes.prod(axis=1).cumsum()[:-1])
+    return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]

@@ -1,0 +1,63 @@
+"""Noticing that a user's data has changed, without reading it as data."""
+
+import hashlib
+import re
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dissim.base.errors import InputError, reading
+from dissim.io.options import Options, parse_options
+from dissim.io.readers import IMAGE_SUFFIXES, TABLE, is_image
+from dissim.io.sources import Entry, Paths, as_paths, find_sources, joint_checksum
+
+CONTENT_BYTES = 256_000_000
+IMAGE_SUFFIX = re.compile(rf"\.({'|'.join(IMAGE_SUFFIXES)})\b", re.IGNORECASE)
+
+
+def fingerprint(paths: Paths, **options: Any) -> str:
+    """A digest of the options and of every file that `load` would read with them.
+
+    Up to 256 MB, files count by their content, so that touching or moving the data changes
+    nothing. Beyond that they count by size, inode and times of change.
+    """
+    options.pop("n_jobs", None)
+    parsed = parse_options(options)
+    with ExitStack() as stack:
+        sources = find_sources(as_paths(paths), parsed, stack)
+        entries = sources.images + sources.data + sources.labels
+        entries += [image for table in sources.data for image in _listed_images(table, parsed)]
+    zips = dict.fromkeys(str(entry.archive.filename) for entry in entries if entry.archive)
+    files = [Entry(Path(path).name, path) for path in zips]
+    files += [entry for entry in entries if not entry.archive]
+    states = []
+    for file in files:
+        with reading(file):
+            state = Path(file.path).stat()
+        states.append(
+            (state.st_size, state.st_ino, state.st_mtime_ns, state.st_ctime_ns, file.name)
+        )
+    content = (
+        joint_checksum(files) if sum(state[0] for state in states) <= CONTENT_BYTES else states
+    )
+    return hashlib.sha256(repr((replace(parsed, labels=None), content)).encode()).hexdigest()
+
+
+def _listed_images(entry: Entry, options: Options) -> list[Entry]:
+    if entry.reader is not TABLE or entry.archive:
+        return []
+    # This imports pandas, which a study of other data should not wait for.
+    from dissim.io.tables import is_workbook, read_tables
+
+    if not is_workbook(entry):
+        with reading(entry), entry.open() as file:
+            if not IMAGE_SUFFIX.search(file.read(1 << 16).decode(options.encoding, "ignore")):
+                return []
+    images = []
+    with suppress(InputError):  # `load` explains what is wrong with the table
+        for table in read_tables(entry, options):
+            for column, cell in enumerate(table.sample[0]):
+                if is_image(cell):
+                    images += [entry.beside(n.replace("\\", "/")) for n in table.texts(column)]
+    return [image for image in images if image.exists()]

@@ -1,0 +1,161 @@
+"""From image files and arrays of pixels to images of ink."""
+
+import threading
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from dissim.base.errors import InputError, reading
+from dissim.base.threads import blocks, thread_map
+from dissim.datasets import limits
+from dissim.io.ink import is_dark, majority, to_ink
+from dissim.io.options import Options, option
+from dissim.io.pixels import Grey, decode, fitted, from_array, open_image
+from dissim.io.sources import Entry
+
+BLOCK_PIXELS = 1 << 20
+# Images this large are decoded one at a time, so that memory does not grow with the cores.
+LARGE_PIXELS = 1 << 24
+# Smaller images than this are decoded faster on one thread, since most of that work holds the GIL.
+THREADED_PIXELS = 6000
+_large = threading.Lock()
+
+# The ink of an image, its vote, whether it came from opacity, and whether it was reduced.
+Result = tuple[np.ndarray, float, bool, bool]
+
+
+class Inked(NamedTuple):
+    """Images, the value of `ink` that reads others like them, and notes on what was decided."""
+
+    images: list[np.ndarray]
+    ink: str
+    notes: list[str]
+
+
+def read_images(entries: Sequence[Entry], options: Options, n_jobs: int | None) -> Inked:
+    """Return the ink of each file."""
+
+    def convert(rows: Sequence[int], ink: str) -> list[Result]:
+        return _read_files([entries[row] for row in rows], ink, options.max_side)
+
+    with warnings.catch_warnings():
+        # Pillow warns of sizes that are refused here, and of metadata that is not used.
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        return _settle(convert, [entry.name for entry in entries], options, n_jobs)
+
+
+def images_from_arrays(
+    arrays: Any, names: Sequence[str], where: str, options: Options, n_jobs: int | None
+) -> Inked:
+    """The same for arrays of pixels, grey or with an axis of colours."""
+    # In a stack of grey images in whole numbers, checking the first checks them all.
+    plain = isinstance(arrays, np.ndarray) and arrays.ndim == 3 and arrays.dtype.kind in "biu"
+
+    def convert(rows: Sequence[int], ink: str) -> list[Result]:
+        greys = [
+            (arrays[row], False)
+            if plain and row
+            else from_array(arrays[row], f"Image {names[row]} of {where}")
+            for row in rows
+        ]
+        return _finish(greys, ink, options.max_side)
+
+    return _settle(convert, names, options, n_jobs)
+
+
+def _settle(
+    convert: Callable[[Sequence[int], str], list[Result]],
+    names: Sequence[str],
+    options: Options,
+    n_jobs: int | None,
+) -> Inked:
+    """Convert all images, and again those that the majority overrules."""
+    ink = "mixed" if options.ink == "auto" else options.ink
+    results = _in_blocks(convert, range(len(names)), ink, n_jobs)
+    images, *facts = map(list, zip(*results, strict=True))
+    votes, opaque, reduced = map(np.array, facts)
+    if options.ink == "auto" and (ink := majority(votes)) != "mixed":
+        overruled = (votes == 0) | (is_dark(votes, ink) != is_dark(votes, "mixed"))
+        if rows := np.flatnonzero(overruled & ~opaque).tolist():
+            for row, result in zip(rows, _in_blocks(convert, rows, ink, n_jobs), strict=True):
+                images[row] = result[0]
+
+    tones = np.where(opaque, "opaque", np.where(is_dark(votes, ink), "dark", "light")).tolist()
+    counts = Counter(tones).most_common()
+    shares = [
+        f"the {tone} pixels of {count:,} (such as {names[tones.index(tone)]})"
+        for tone, count in counts
+    ]
+    taken = "; ".join(shares) if counts[1:] else f"the {counts[0][0]} pixels of every image"
+    advice = f" If that is wrong, set {option('ink')} to dark or light."
+    notes = [f"Taken for ink: {taken}.{advice if options.ink == 'auto' else ''}"]
+    if reduced.any():
+        notes.append(f"Images reduced to {options.max_side} pixels a side: {reduced.sum():,}.")
+    return Inked(images, ink, notes)
+
+
+def _in_blocks(
+    convert: Callable[[Sequence[int], str], list[Result]],
+    rows: Sequence[int],
+    ink: str,
+    n_jobs: int | None,
+) -> list[Result]:
+    held: list[int] = []
+
+    def run(block: Sequence[int]) -> list[Result]:
+        results = convert(block, ink)
+        held.append(sum(result[0].size for result in results))
+        if sum(held) > limits.UNPACKED_BYTES:
+            raise InputError(
+                f"The images take over {limits.UNPACKED_BYTES / 1e9:g} GB in memory, which is the "
+                f"limit: lower {option('max_side')}"
+            )
+        return results
+
+    # The first few tell whether the images are small.
+    few = min(8, 1 + len(rows) // 32)
+    results, rest = run(rows[:few]), rows[few:]
+    small = held[0] < THREADED_PIXELS * few
+    size = 512 if small else min(64, 1 + len(rest) // 32)
+    parts = [rest[part] for part in blocks(len(rest), size)]
+    for converted in thread_map(run, parts, 1 if small else n_jobs, "Reading"):
+        results += converted
+    return results
+
+
+def _read_files(entries: Sequence[Entry], ink: str, max_side: int) -> list[Result]:
+    results: list[Result] = []
+    waiting: list[Grey] = []
+    pixels = 0
+    for entry in entries:
+        with reading(entry, "an image"):
+            image = open_image(entry, entry.read(), max_side)
+            size = image.width * image.height
+            with _large if size > LARGE_PIXELS else nullcontext():
+                waiting.append(decode(entry, image, ink))
+                pixels += size
+                if pixels > BLOCK_PIXELS:
+                    results += _finish(waiting, ink, max_side)
+                    waiting, pixels = [], 0
+    return results + _finish(waiting, ink, max_side)
+
+
+def _finish(greys: list[Grey], ink: str, max_side: int) -> list[Result]:
+    """Find the ink of several images together, and reduce those that are too large."""
+    results = []
+    for (_, opaque), run in groupby(greys, lambda item: (item[0].dtype, item[1])):
+        images, votes = to_ink([grey for grey, _ in run], "light" if opaque else ink)
+        for image, vote in zip(images, votes.tolist(), strict=True):
+            if reduced := max(image.shape) > max_side:
+                size = fitted(image.shape[::-1], max_side)
+                small = Image.fromarray(image).resize(size, Image.Resampling.BOX)
+                # Thin strokes fade when averaged, so the contrast is stretched again.
+                image = to_ink([np.asarray(small)], "light")[0][0]
+            results.append((image, vote, opaque, reduced))
+    return results

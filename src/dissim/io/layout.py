@@ -1,0 +1,184 @@
+"""Finding the header and the body among the rows of a table, as people and spreadsheets save it."""
+
+import re
+from collections.abc import Callable
+
+import pandas as pd
+
+from dissim.base.errors import InputError
+from dissim.io.cells import TextTable
+from dissim.io.numerals import NUMBER, evident_mark, usual_mark
+from dissim.io.options import Options
+from dissim.io.readers import is_image
+from dissim.io.table import Table, cell_text
+
+ROLES = {
+    "name": ("object", "name", "names", "id", "sample", "unnamed: 0"),
+    "object": ("file", "filename", "path", "image", "string", "text", "sequence", "word"),
+    "label": ("label", "labels", "class", "classes", "category", "target", "species"),
+    "group": ("group", "groups", "writer", "patient", "subject"),
+}
+LOOK_AHEAD = 30
+
+
+def header_key(title: str) -> str:
+    """A column's title as it is compared with `ROLES`: "Patient ID" is "patient"."""
+    return re.sub("[_ ](id|name|no|nr|number)$", "", title.lower())
+
+
+def lay_out(source: TextTable, name: str, options: Options) -> Table:
+    """Find the header in the first rows, and have pandas read the body below it."""
+    top = source.top(LOOK_AHEAD)
+    if not top:
+        raise InputError(f"{source.where} is empty")
+    lines, rows = list(top), list(top.values())
+    # Titles are narrower than the table, and in a short file they may outnumber its rows.
+    usual = sorted(map(_filled, rows))[3 * len(rows) // 4]
+    start, header = _find_header(rows, usual, source, options)
+    first_line = lines[start] + (header is not None)
+    sample = {line: cells for line, cells in top.items() if line >= first_line}
+
+    mark = options.decimal or evident_mark(cell for cells in sample.values() for cell in cells)
+    mark = mark or usual_mark(source.delimiter)
+    texts = _text_columns(header or [], list(sample.values()), source.width)
+    cells = source.read(first_line, texts, decimal=mark).dropna(how="all")
+    remarks_below = _remarks_below(cells, usual)
+    repeats = _repeats_of(rows[start], cells) if header else []
+    cells = cells.drop(index=[*remarks_below, *repeats])
+    if cells.empty:
+        raise InputError(f"{source.where} has a header but no rows")
+
+    header = header or [""] * len(rows[start])
+    kept = _used_columns(header, cells, source.where)
+    padded = (row + [""] * len(header) for line, row in sample.items() if line in cells.index)
+    return Table(
+        source,
+        name,
+        [header[column] for column in kept],
+        cells[kept],
+        mark,
+        sample=[[row[column] for column in kept] for row in padded],
+        remarks=lines[:start] + remarks_below,
+    )
+
+
+def _find_header(
+    rows: list[list[str]], usual: int, source: TextTable, options: Options
+) -> tuple[int, list[str] | None]:
+    """Which of the first rows starts the table, and its titles if it is a header."""
+    titles = {word for words in ROLES.values() for word in words}
+    titles |= {header_key(getattr(options, f"{role}_column") or "label") for role in ROLES}
+    titled = _titled_row(rows, titles, usual)
+    untitled = next(index for index, cells in enumerate(rows) if not _is_remark(cells, usual))
+    start = untitled if titled is None else titled
+    first, *below = rows[start:]
+    while below and _is_remark(below[-1], usual):
+        below.pop()
+    # R gives the column of row names no cell in the header.
+    short = len(below) > 1 and all(len(cells) == len(first) + 1 and cells[-1] for cells in below)
+
+    def height() -> int:
+        return len(source.top(start + len(first) + 2)) - start
+
+    if titled is None and not short and not (below and _is_header(first, below[0], height)):
+        return start, None
+    header = [cell_text(cell) for cell in [first[0].removeprefix("# "), *first[1:]]]
+    named = header_key(header[0]) in (*ROLES["name"], *ROLES["object"])
+    if short and (source.delimiter == " " or not named):
+        header.insert(0, "")
+    return start, header
+
+
+def _text_columns(header: list[str], sample: list[list[str]], width: int) -> set[int]:
+    """The columns that are likely to be wanted as text, which saves reading them twice."""
+    titles = {word for words in ROLES.values() for word in words}
+    titled = {column for column, title in enumerate(header) if header_key(title) in titles}
+    first = sample[0] if sample else []
+    wordy = {column for column, cell in enumerate(first) if cell and not NUMBER.fullmatch(cell)}
+    return {0, width - 1, *titled, *wordy}
+
+
+def _row_texts(cells: pd.DataFrame, line: int) -> list[str]:
+    return ["" if pd.isna(cell) else str(cell).strip() for cell in cells.loc[line]]
+
+
+def _remarks_below(cells: pd.DataFrame, usual: int) -> list[int]:
+    """The lines of remarks that stand apart under the table. Other short rows are faults."""
+    lines, end = cells.index, len(cells)
+    while end > 0 and _is_remark(_row_texts(cells, lines[end - 1]), usual):
+        end -= 1
+    if end in (0, len(lines)):
+        return []
+    apart = lines[end] > lines[end - 1] + 1 or _row_texts(cells, lines[end])[0].startswith("#")
+    return lines[end:].tolist() if apart else []
+
+
+def _repeats_of(header: list[str], cells: pd.DataFrame) -> list[int]:
+    """The lines that repeat the header, as where several files were joined."""
+    filled = next(column for column, title in enumerate(header) if title)
+    candidates = cells.index[cells[filled].astype(str).str.strip() == header[filled]]
+    return [line for line in candidates if _row_texts(cells, line)[: len(header)] == header]
+
+
+def _used_columns(header: list[str], cells: pd.DataFrame, where: str) -> list[int]:
+    """The columns that have a title or a cell. A cell past the header's width is a fault."""
+    filled = cells.notna().to_numpy()
+    too_long = filled[:, len(header) :].any(axis=1)
+    if too_long.any():
+        row = too_long.argmax()
+        raise InputError(
+            f"{where}, line {cells.index[row]} has {filled[row].nonzero()[0][-1] + 1} cells where "
+            f"the first row has {len(header)}: put quotes around cells that hold the delimiter"
+        )
+    used = filled.any(axis=0)
+    return [column for column, title in enumerate(header) if title or used[column]]
+
+
+def _filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def _is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or is_image(cell)
+
+
+def _is_remark(cells: list[str], usual: int) -> bool:
+    text = next(filter(None, cells), "#")
+    narrow = 2 * _filled(cells) <= usual or (_filled(cells) < usual and text[0] == "#")
+    return narrow and not _is_value(text)
+
+
+def _titled_row(top: list[list[str]], titles: set[str], usual: int) -> int | None:
+    """The first row to name a role, if no data comes before it."""
+    for index, cells in enumerate(top):
+        others = [row for row in top[index + 1 :] if row != cells]
+        # A word that recurs in its column, such as the label "patient", is no title.
+        if _filled(cells) >= usual - 1 and any(
+            header_key(cell) in titles and all(row[j : j + 1] != [cell] for row in others)
+            for j, cell in enumerate(cells)
+        ):
+            return index
+        if _filled(cells) >= usual and (usual > 2 or any(map(_is_value, cells))):
+            break
+    return None
+
+
+def _is_header(first: list[str], second: list[str], height: Callable[[], int]) -> bool:
+    pairs = list(zip(first, second, strict=False))
+    for upper, lower in pairs:
+        if is_image(lower):
+            return not is_image(upper)
+    if not first[0] and second[0]:
+        return True
+    above_numbers = [upper for upper, lower in pairs if upper and NUMBER.fullmatch(lower)]
+    if 2 * sum(not NUMBER.fullmatch(upper) for upper in above_numbers) > len(above_numbers):
+        return True
+    # Columns may be numbered, as pandas does, above rows that are plainly something else.
+    width = len(first)
+    counting = any(first == [str(start + j) for j in range(width)] for start in (0, 1))
+    if not counting or width <= 2:
+        return False
+    # A square matrix of whole numbers may well start with the row 0, 1, 2.
+    if height() == width and first[0] == "0" == second[1]:
+        return False
+    return not all(map(str.isdigit, second)) or (height() == width + 1 and second[0] == "0")

@@ -1,0 +1,100 @@
+"""The table of features, which turn objects into vectors, and those of vectors and strings.
+
+Saved models depend on every number here, so a change needs a new name.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dissim.base.errors import ObjectError, renumbering
+from dissim.base.threads import blocks, thread_map
+from dissim.datasets.dataset import Objects
+from dissim.datasets.kinds import as_strings
+from dissim.images import features as image_features
+from dissim.images.batches import ink_levels, numeric, stacked
+
+# BLAS rounds by the shape of a product, so the blocks must not depend on the number of threads.
+BLOCK = 256
+BUCKETS = 509
+
+
+def stack_vectors(objects: Objects) -> np.ndarray:
+    """Objects of one shape as an array of numbers with two or more axes."""
+    objects = objects[:]
+    if isinstance(objects, np.ndarray) and objects.dtype.kind in "biuf":
+        array = objects
+    else:
+        rows = [each.tolist() if _holds_objects(each) else each for each in objects]
+        arrays = [numeric(row, index, "a vector") for index, row in enumerate(rows)]
+        array = stacked(arrays, arrays[0].shape)
+    if array.ndim == 1 or array.size == 0:
+        raise ObjectError(0, f"has shape {array.shape[1:]}: give an array of (objects, features)")
+    return array
+
+
+def _holds_objects(row: object) -> bool:
+    # A pandas table with columns of several types arrives so.
+    return isinstance(row, np.ndarray) and row.dtype == object
+
+
+def values(objects: Objects) -> np.ndarray:
+    """Vectors as they are, and other arrays flattened."""
+    array = stack_vectors(objects)
+    return array.reshape(len(array), -1).astype(np.float64, copy=False)
+
+
+def unit_length(objects: Objects) -> np.ndarray:
+    """Vectors scaled to length one. A vector of zeros stays as it is."""
+    vectors = values(objects)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+def bigrams(strings: Sequence[str]) -> np.ndarray:
+    """Hashed counts of characters and of adjacent pairs, square-rooted and of unit length."""
+    counts = np.empty((len(strings), BUCKETS))
+    for row, string in zip(counts, as_strings(strings), strict=True):
+        codes = np.array([0, *map(ord, string), 0])
+        pairs = (codes[:-1] + 1) * 1_000_003 + codes[1:]
+        row[:] = np.bincount(np.r_[codes[1:-1], pairs] % BUCKETS, minlength=BUCKETS)
+    return unit_length(np.sqrt(counts))
+
+
+class Features(NamedTuple):
+    """`describe(objects)` gives an (n, d) array for objects of the kind that it `takes`.
+
+    If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
+    `uses_frame`, the vectors depend on where or how large the ink is.
+    """
+
+    takes: str
+    describe: Callable[..., np.ndarray]
+    rotatable: bool = False
+    uses_frame: bool = False
+
+
+FEATURES = {
+    "gradient": Features("images", image_features.gradient, rotatable=True),
+    "slanted_gradient": Features("images", image_features.slanted_gradient, rotatable=True),
+    "rings": Features("images", image_features.rings),
+    "frame": Features("images", image_features.frame, uses_frame=True),
+    "pose": Features("images", image_features.pose, uses_frame=True),
+    "values": Features("vectors", values),
+    "unit_length": Features("vectors", unit_length),
+    "bigrams": Features("strings", bigrams),
+}
+
+
+def extract(name: str, objects: Objects, n_jobs: int | None, rotation: float = 0) -> np.ndarray:
+    """The features `name` of each object. Those that are not rotatable ignore `rotation`."""
+    features = FEATURES[name]
+    options = {"rotation": rotation} if features.rotatable else {}
+
+    def run(part: slice) -> np.ndarray:
+        with renumbering(part):
+            some = ink_levels(objects[part]) if features.takes == "images" else objects[part]
+            return features.describe(some, **options)
+
+    return np.concatenate(thread_map(run, blocks(len(objects), BLOCK), n_jobs))

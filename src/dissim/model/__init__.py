@@ -1,0 +1,1 @@
+"""The default model: its search, its fitting and its file."""

@@ -1,0 +1,83 @@
+"""The distances among which the default model chooses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.datasets.dataset import Dataset
+from dissim.datasets.kinds import KINDS
+from dissim.measures.representation import (
+    Representation,
+    RepresentationLike,
+    get_representation,
+    get_representations,
+)
+from dissim.measures.sources import Computed, Stored
+from dissim.model.columns import column_names
+from dissim.model.distance import Products, Source
+
+LONGEST_PROFILE = 2000
+# Fewer vectors say too little of their features' spreads for standardising to be the default.
+FEW_OBJECTS = 10
+
+# "auto", "precomputed", representations, or the names of matrices.
+Choice = RepresentationLike | Sequence[RepresentationLike]
+
+
+def profile_name(matrix: str) -> str:
+    """The name of the Euclidean distance between the rows of a matrix."""
+    return f"{matrix} profile"
+
+
+def candidates(data: Dataset, choice: Choice, rng: np.random.Generator) -> dict[str, Source]:
+    """By name, the distances among the objects that `choice` stands for, the default first."""
+    listed: list[Any] = list(choice) if isinstance(choice, list | tuple) else [choice]
+    if data.kind == "matrices":
+        every = listed in (["auto"], ["precomputed"])
+        return _of_matrices(data, list(data.matrices) if every else listed, rng)
+    if listed == ["auto"]:
+        listed = list(KINDS[data.kind].representations)
+        if not listed:
+            raise InputError("These objects need a measure: name one in representations")
+        if len(data) < FEW_OBJECTS:
+            listed.sort(key=lambda name: name != "euclidean")
+    found = {each.name: _source(each, data) for each in get_representations(listed)}
+    if len(found) < len(listed):
+        raise InputError("representations must have different names")
+    return found
+
+
+def _source(representation: Representation, data: Dataset) -> Source:
+    # Whatever was learned before may have come from objects that the model is tested on.
+    representation = replace(representation, learned=None)
+    if representation.measure == "euclidean" and data.kind == "vectors":
+        representation = replace(representation, features=representation.features or "values")
+    representation.check_suits(data.kind)
+    if representation.measure == "euclidean" and representation.features:
+        return Products(representation, data.objects)
+    return Computed(representation, data.objects)
+
+
+def _of_matrices(data: Dataset, names: list[str], rng: np.random.Generator) -> dict[str, Source]:
+    """Each matrix that is named, if every object has a column in it, and the profile of each."""
+    known = [*data.matrices, *map(profile_name, data.matrices)]
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"There is no matrix {unknown[0]!r}, only {', '.join(data.matrices)}")
+    if not names:
+        raise InputError("representations is empty: name at least one")
+    positions = {name: position for position, name in enumerate(column_names(data).tolist())}
+    own_columns = np.array([positions.get(name, -1) for name in data.names.tolist()])
+    profiled = np.sort(rng.permutation(data.objects.shape[1])[:LONGEST_PROFILE])
+    given: dict[str, Source] = {}
+    profiles: dict[str, Source] = {}
+    for name in names:
+        matrix = known.index(name) % len(data.matrices)
+        if name in data.matrices and own_columns.min() >= 0:
+            given[name] = Stored(data.objects, own_columns, matrix)
+        profiles[profile_name(data.matrices[matrix])] = Products(
+            get_representation("profile"), data.objects, matrix=matrix, columns=profiled
+        )
+    return given | profiles

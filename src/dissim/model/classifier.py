@@ -1,0 +1,113 @@
+"""The default model as a scikit-learn estimator."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
+
+from dissim.base.checks import is_precomputed
+from dissim.base.sampling import Seed
+from dissim.classifiers.inputs import (
+    PosteriorClassifier,
+    check_labels,
+    checked_input,
+    pairwise_tags,
+)
+from dissim.datasets.dataset import Dataset, Objects, numbered
+from dissim.model.candidates import Choice
+from dissim.model.training import train
+
+
+class DissimilarityClassifier(PosteriorClassifier):
+    """Classify images, vectors, strings or dissimilarities, choosing how from the training data.
+
+    Parameters
+    ----------
+    representations : "auto", "precomputed", or a list
+        What the model may choose from and combine: names, `Representation` objects, or functions
+        of two objects. With "precomputed", X has shape (n, r) or (n, r, p) and holds each
+        object's distances to r prototypes. If the training X is square, they are its objects.
+    kind : str, optional
+        Such as "images" or "points". By default it is inferred from X.
+    random_state : int, Generator or None
+        Draws the samples. Up to 1,000 objects, nothing is random.
+    n_jobs : int
+        Threads. Results do not depend on it.
+
+    Attributes
+    ----------
+    classes_ : (C,) array
+    summary_ : dict
+        What was chosen: a `description`, the `candidates` compared, and the settings.
+    model_ : Model
+
+    Examples
+    --------
+    >>> words = ["cat", "cart", "cast", "dog", "dig", "dug"]
+    >>> DissimilarityClassifier().fit(words, [0, 0, 0, 1, 1, 1]).predict(["coat", "dogs"])
+    array([0, 1])
+    """
+
+    def __init__(
+        self,
+        representations: Choice = "auto",
+        *,
+        kind: str | None = None,
+        random_state: Seed = 0,
+        n_jobs: int = -1,
+    ) -> None:
+        self.representations = representations
+        self.kind = kind
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Choose and fit. Images are 2-D arrays of any sizes, with background 0.
+
+        Objects with the same value in `groups` stay together in the validation.
+        """
+        data = self._dataset(X, reset=True)
+        self.classes_, labels = check_labels(data.objects, y)
+        check_consistent_length(labels, groups)
+        if self._precomputed and data.objects.shape[1] == len(data):
+            data = replace(data, names=np.array(numbered(len(data))))
+        self.model_ = train(
+            replace(
+                data,
+                labels=self.classes_[labels],
+                groups=None if groups is None else np.asarray(groups),
+            ),
+            representations=self.representations,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+        )
+        self.summary_ = self.model_.summary
+        return self
+
+    def predict_proba(self, X: Objects) -> np.ndarray:
+        """Calibrated posteriors (n, C)."""
+        check_is_fitted(self, "model_")
+        return self.model_.posteriors(self._dataset(X, reset=False), n_jobs=self.n_jobs)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file, for `dissim predict` and `load_model`."""
+        check_is_fitted(self, "model_")
+        self.model_.save(path)
+
+    @property
+    def _precomputed(self) -> bool:
+        return is_precomputed(self.representations)
+
+    def _dataset(self, X: Objects, *, reset: bool) -> Dataset:
+        objects = checked_input(self, self.representations, X, reset=reset)
+        kind = "matrices" if self._precomputed else self.kind_
+        names = np.char.add("object ", np.arange(len(objects)).astype(str))
+        columns = getattr(self, "feature_names_in_", None) if kind == "vectors" else None
+        return Dataset(kind, objects, None, names, columns=columns)
+
+    def __sklearn_tags__(self) -> Tags:
+        return pairwise_tags(super().__sklearn_tags__(), self._precomputed)

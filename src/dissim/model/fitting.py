@@ -1,0 +1,176 @@
+"""Fitting a chosen setting to all the training objects, with held-out scores to calibrate it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dissim.base.sampling import partition, proportional_sample
+from dissim.base.threads import blocks
+from dissim.classifiers.fusion import similarities
+from dissim.classifiers.kernel_ridge import NormalEquations, solve_ridge
+from dissim.classifiers.stacking import Stack
+from dissim.classifiers.weighting import (
+    Hyperparameters,
+    Validation,
+    can_be_held_out,
+    indicators,
+    validate,
+)
+from dissim.model.distance import WeightedSum
+from dissim.model.model import Rule, nearest_scores
+
+# Up to this many objects are all prototypes; of more, this many are chosen.
+MOST_PROTOTYPES = 6000
+BLOCK_ROWS = 6144
+UNCALIBRATED = Stack(np.ones(1), np.zeros(1))
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """The distances among the training objects, and their classes and groups."""
+
+    distance: WeightedSum
+    labels: np.ndarray
+    groups: np.ndarray
+    n_jobs: int
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.labels.max()) + 1
+
+
+class Fit(NamedTuple):
+    """A rule not yet calibrated, and its members' held-out `scores` (2, m, C) at `rows` (m,)."""
+
+    rule: Rule
+    ridge: float
+    scores: np.ndarray
+    rows: np.ndarray
+
+    def validation(self, labels: np.ndarray, members: int = 1) -> Validation:
+        return validate(self.scores[:members], labels[self.rows])
+
+
+def margins(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """By how much each object's own class outscores the best other one."""
+    own = labels[:, None] == np.arange(scores.shape[1])
+    return scores[own] - np.where(own, -np.inf, scores).max(axis=1)
+
+
+def _similarities(
+    training: TrainingSet, distance: WeightedSum, rows: np.ndarray, setting: Hyperparameters
+) -> np.ndarray:
+    def transform(squared: np.ndarray, _: slice) -> np.ndarray:
+        return similarities(squared, setting.gamma, setting.power)
+
+    return np.concatenate(distance.map_blocks(transform, rows, training.n_jobs))
+
+
+def _rule(
+    distance: WeightedSum, setting: Hyperparameters, weights: np.ndarray, labels: np.ndarray
+) -> Rule:
+    return Rule(distance, setting.gamma, setting.power, weights, labels, UNCALIBRATED)
+
+
+def _scores(training: TrainingSet, rule: Rule, rows: np.ndarray, members: int) -> np.ndarray:
+    parts = rule.distance.map_blocks(
+        lambda squared, _: rule.scores(squared, members), rows, training.n_jobs
+    )
+    return np.concatenate([np.empty((members, 0, training.n_classes)), *parts], axis=1)
+
+
+def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> Fit:
+    """Make every object a prototype, and leave out each group of the first `n_real` in turn."""
+    rows = np.arange(len(training.labels))
+    distance = training.distance.to(rows, training.n_jobs)
+
+    def transform(squared: np.ndarray, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        others = np.where(training.groups[part, None] == training.groups, np.inf, squared)
+        nearest = nearest_scores(others, training.labels, training.n_classes)
+        return similarities(squared, setting.gamma, setting.power), nearest
+
+    square, nearest = map(
+        np.concatenate, zip(*distance.map_blocks(transform, rows, training.n_jobs), strict=True)
+    )
+    targets = indicators(training.labels, training.n_classes)
+    solution = solve_ridge(
+        square, targets, setting.ridge, training.groups, definite=distance.euclidean
+    )
+    valid = np.flatnonzero(can_be_held_out(training.labels, training.groups)[:n_real])
+    scores = np.stack([solution.held_out[valid], nearest[valid]])
+    return Fit(
+        _rule(distance, setting, solution.weights, training.labels), solution.ridge, scores, valid
+    )
+
+
+def hold_out(labels: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A mask of a tenth to a quarter of the objects, in whole groups, leaving every class."""
+    parts = min(9, max(3, len(labels) / 2000 - 1)), 1
+    held = partition(labels, groups, parts, rng) == 1
+    return held & ~np.isin(groups, groups[~np.isin(labels, labels[~held])])
+
+
+def border_prototypes(
+    training: TrainingSet, setting: Hyperparameters, rows: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Choose prototypes among `rows`: a third at random, then twice those classified worst.
+
+    Returns them, and the margins of `rows` under the random third.
+    """
+    step, found = MOST_PROTOTYPES // 3, []
+    chosen = rows[proportional_sample(training.labels[rows], step, rng)]
+    for _ in range(2):
+        distance, labels = training.distance.to(chosen, training.n_jobs), training.labels[chosen]
+        square = _similarities(training, distance, chosen, setting)
+        targets = indicators(labels, training.n_classes)
+        weights = solve_ridge(square, targets, setting.ridge, definite=distance.euclidean).weights
+        scores = _scores(training, _rule(distance, setting, weights, labels), rows, 1)[0]
+        found.append(margins(scores, training.labels[rows]))
+        worst = rows[np.argsort(found[-1], kind="stable")]
+        chosen = np.r_[chosen, worst[~np.isin(worst, chosen)][:step]]
+    return chosen, found[0]
+
+
+def fit_streamed(
+    training: TrainingSet, setting: Hyperparameters, prototypes: np.ndarray, held: np.ndarray
+) -> Fit:
+    """Train on all objects, in memory that follows the prototypes.
+
+    The objects at `held` first choose the ridge and give the held-out scores, then join the rest.
+    """
+    distance, labels = (
+        training.distance.to(prototypes, training.n_jobs),
+        training.labels[prototypes],
+    )
+    penalty = _similarities(training, distance, prototypes, setting) if distance.euclidean else None
+    equations = NormalEquations(len(prototypes), training.n_classes)
+    buffer = np.empty((BLOCK_ROWS, len(prototypes)))
+
+    def gather(rows: np.ndarray) -> None:
+        def fill(squared: np.ndarray, part: slice) -> None:
+            buffer[part] = similarities(squared, setting.gamma, setting.power)
+
+        for some in (rows[part] for part in blocks(len(rows), BLOCK_ROWS)):
+            distance.map_blocks(fill, some, training.n_jobs)
+            targets = indicators(training.labels[some], training.n_classes)
+            equations.add(buffer[: len(some)], targets, training.n_jobs)
+
+    def solve(ridge: float) -> Rule:
+        weights = equations.solve(ridge, penalty)
+        precision = weights.dtype if penalty is None else penalty.dtype
+        return _rule(distance, setting, weights.astype(precision), labels)
+
+    def attempt(ridge: float) -> Fit:
+        rule = solve(ridge)
+        return Fit(rule, ridge, _scores(training, rule, held, 2), held)
+
+    gather(np.setdiff1d(np.arange(len(training.labels)), held))
+    first, second = attempt(setting.ridge), attempt(setting.ridge / 8)
+    best = (
+        second
+        if second.validation(training.labels).beats(first.validation(training.labels))
+        else first
+    )
+    gather(held)
+    return best._replace(rule=solve(best.ridge))
