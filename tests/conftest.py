@@ -14,3 +14,8 @@ def real_data():
     if not os.environ.get("DISSIM_DATA"):
         pytest.skip("DISSIM_DATA does not name a folder with the real data sets")
     return Path(os.environ["DISSIM_DATA"]).resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the tests that run the workflow, so that no slow file is left until last."""
+    items.sort(key=lambda item: item.path.parent.name != "workflow")

@@ -73,6 +73,14 @@ def test_the_model_labels_new_images(folder):
     assert all(0.5 < float(row["confidence"]) <= 1 for row in rows)
 
 
+def test_a_second_run_does_nothing_and_one_more_run_measures_nothing_again(folder):
+    assert "Nothing to be done" in run(folder, "my {shapes}", "--verbose").stderr
+    more = QUICK.replace("runs: 2", "runs: 3")
+    planned = run(folder, "my {shapes}", "--dry-run", settings=more).stdout
+    assert "evaluate_runs" in planned
+    assert not re.search("rule (load_data|compute_distances|assess_model|train_model)", planned)
+
+
 def test_a_corrupt_image_is_noticed_and_named_and_the_last_results_stay(folder):
     before = (folder / "results" / "my-shapes" / "model.dissim").read_bytes()
     broken = folder / "my {shapes}" / "<b>bör {box}" / "broken.png"
@@ -83,15 +91,6 @@ def test_a_corrupt_image_is_noticed_and_named_and_the_last_results_stay(folder):
     assert "broken.png" in done.stderr
     assert done.stderr.count("\n") == 1
     assert (folder / "results" / "my-shapes" / "model.dissim").read_bytes() == before
-
-
-def test_a_second_run_does_nothing_and_one_more_run_measures_nothing_again(folder):
-    run(folder, "my {shapes}")
-    assert "Nothing to be done" in run(folder, "my {shapes}", "--verbose").stderr
-    more = QUICK.replace("runs: 2", "runs: 3")
-    planned = run(folder, "my {shapes}", "--dry-run", settings=more).stdout
-    assert "evaluate_runs" in planned
-    assert not re.search("rule (load_data|compute_distances|assess_model|train_model)", planned)
 
 
 def test_a_mistake_that_shows_only_once_the_data_is_read_is_named_on_the_first_run(folder):
@@ -142,7 +141,8 @@ def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):
     ]
     (tmp_path / "words.csv").write_text("\n".join(["word;label;writer", *rows]))
     measures = "--representation", "mine:letters", "--representation", "levenshtein"
-    run(tmp_path, "words.csv", "--group-column", "writer", *measures)
+    settings = QUICK + "parts: [curves, model]"
+    run(tmp_path, "words.csv", "--group-column", "writer", *measures, settings=settings)
     held_out = table(tmp_path / "results" / "words" / "held_out.csv")
     splits = np.array([row["split"] for row in held_out]).reshape(2, 6, 3)
     assert (splits == splits[:1, :, :1]).all()

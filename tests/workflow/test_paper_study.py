@@ -107,9 +107,9 @@ def test_sharding_changes_no_result(tmp_path, classes, height, shards):
     settings = merge(TINY, {"data": {"classes": classes, "per_class": 600}})
     settings["representations"] = ["hamming"]
     settings["experiment"] = {"runs": 2, "train_sizes": ["all"], "prototype_fractions": [0.1]}
-    found = []
+    found, target = [], "results/digits/work/tables/errors.csv"
     for rows in (32768, height):
-        rules = snakemake(tmp_path, merge(settings, {"jobs": {"shard_rows": rows}}))
-        found.append((tmp_path / "results" / "digits" / "errors.csv").read_bytes())
+        rules = snakemake(tmp_path, merge(settings, {"jobs": {"shard_rows": rows}}), "--", target)
+        found.append((tmp_path / target).read_bytes())
     assert rules.count("compute_distances") == shards
     assert found[0] == found[1]

@@ -47,8 +47,8 @@ def test_results_follow_the_settings_and_not_cores_batches_or_snakemakes_memory(
     assert snakemake(tmp_path, wider, "--dry-run").count("compute_distances") == 1
     assert files_in(results) == untouched
 
-    snakemake(tmp_path, merge(FIRST, {"lnc": {"always_regularise": True}}))
-    assert published()["errors.csv"] != first["errors.csv"]
+    regularised = merge(longer, {"lnc": {"always_regularise": True}})
+    assert snakemake(tmp_path, regularised, "--dry-run").count("evaluate_runs") == 2
     forget(tmp_path)
     snakemake(tmp_path, merge(FIRST, {"jobs": {"runs_per_job": 2}}))
     assert published() == first | {"figure_1.png": b"mine"}

@@ -59,7 +59,7 @@ rule aggregate_results:
 rule tabulate_errors:
     """List every measurement, those after editing too."""
     input:
-        errors=rules.aggregate_results.output.errors,
+        runs=each_batch(rules.evaluate_runs.output),
         edited=rules.aggregate_edits.output.errors if "editing" in PARTS else [],
         settings=settings_of("tabulate_errors"),
     output:
