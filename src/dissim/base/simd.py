@@ -131,7 +131,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         address = builder.bitcast(_address(context, builder, array, source, place), voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [voidptr_t, _INDEX, _INDEX, _INDEX])
         function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        # For reading, to be kept near, as data.
+        # The three flags ask for a read, into the nearest cache, of data and not of code.
         builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
         return context.get_dummy_value()
 

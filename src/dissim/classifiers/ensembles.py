@@ -35,7 +35,9 @@ class _Combiner(PosteriorClassifier):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters, with each member's under `name__parameter`."""
         parameters = super().get_params(deep=False)
-        for name, member in self._named().items() if deep else ():
+        if not deep:
+            return parameters
+        for name, member in self._named().items():
             own = member.get_params()
             parameters |= {name: member} | {f"{name}__{key}": own[key] for key in own}
         return parameters

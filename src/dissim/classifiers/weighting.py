@@ -10,7 +10,7 @@ from dissim.classifiers.fusion import similarities, weighted_sum
 from dissim.classifiers.kernel_ridge import solve_ridge
 from dissim.classifiers.stacking import Stack, can_judge, clearly_better, fit_stack
 
-# Kernel ridge always has a say, however badly a handful of objects validates it.
+# Kernel ridge keeps at least this weight, since a handful of held-out objects can mislead.
 LEAST_WEIGHT = 1.0
 # The weight where nothing can be held out; it is about what digits give.
 UNVALIDATED_WEIGHT = 8.0

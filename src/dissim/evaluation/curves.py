@@ -141,7 +141,7 @@ def evaluate_trial(
     labelled = trial.prototypes.max() < len(truth)
 
     def scores(block: Block) -> Iterator[tuple[Method, np.ndarray]]:
-        members: dict[str, dict[str, np.ndarray]] = {"lnc": {}}
+        members: dict[str, dict[str, np.ndarray]] = {"lnc": {}, "nn": {}}
         for (names, fusion), parts in zip(wanted, fitted, strict=True):
             if fusion == "none":
                 ((_, rules),) = parts
@@ -149,13 +149,16 @@ def evaluate_trial(
             else:
                 result = np.concatenate([rules.scores(space(block)) for space, rules in parts])
             yield method("lnc", names, fusion), result
-        for name in matrices if labelled else ():
+        teams = [["lnc"]]
+        if labelled:
+            teams += [["nn"], ["lnc", "nn"]]
             owners = trial.labels[trial.prototypes]
-            nearest = class_distances(block[name], owners, n_classes, trial.widths)
-            members.setdefault("nn", {})[name] = nearest_log_posteriors(nearest)
-            yield method("nn", [name]), -nearest
+            for name in matrices:
+                nearest = class_distances(block[name], owners, n_classes, trial.widths)
+                members["nn"][name] = nearest_log_posteriors(nearest)
+                yield method("nn", [name]), -nearest
         for names in methods.combinations:
-            for kinds in (["lnc"], ["nn"], ["lnc", "nn"]) if labelled else (["lnc"],):
+            for kinds in teams:
                 stack = np.array([members[kind][name] for kind in kinds for name in names])
                 for rule in methods.rules:
                     yield method("+".join(kinds), names, rule), combine(stack, rule)

@@ -131,7 +131,7 @@ def draw_trials(index: ObjectIndex, protocol: Protocol, run: int) -> list[Trial]
         run=run,
         test_fraction=protocol.test_fraction,
     )
-    # Prototypes without a label are dealt out to the classes, only so as to be counted.
+    # Prototypes are counted by class, so those without a label are assigned to one in turn.
     turns = np.concatenate([index.labels, np.arange(len(index.columns)) % len(index.classes)])
     trials = []
     for size, counts in protocol.grid:

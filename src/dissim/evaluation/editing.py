@@ -63,7 +63,9 @@ def apply_editors(
             }
         # There is nothing to select when every object is a prototype.
         fewer = [count for count in counts if count < trial.train_size]
-        for selector in selectors if fewer else ():
+        if not fewer:
+            continue
+        for selector in selectors:
             sets = [fewer] if selector in NESTED else [[count] for count in fewer]
             orders = [
                 (each, train[select(selector, distances, labels, max(each), **options)])

@@ -68,7 +68,7 @@ class Predictions:
     def rejection_curve(self) -> tuple[np.ndarray, np.ndarray]:
         """The share rejected, least confident first, and the error among the rest."""
         order = np.argsort(-self.confidence, kind="stable")
-        # A threshold cannot part equally confident objects.
+        # Objects of equal confidence are rejected together, since no threshold separates them.
         ends = np.flatnonzero(np.append(np.diff(self.confidence[order]), 1)) + 1
         return 1 - ends[::-1] / len(order), (np.cumsum(self.wrong[order])[ends - 1] / ends)[::-1]
 

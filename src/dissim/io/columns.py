@@ -26,7 +26,7 @@ def table_parts(entry: Entry, options: Options) -> list[ParsedSource]:
     """Read a table of objects, or each sheet of a workbook. A sheet "labels" holds labels."""
     tables = read_tables(entry, options)
     labels = [table for table in tables if tables[1:] and table.name.lower() == "labels"]
-    # Beside tables, a sheet of one column is prose.
+    # A sheet with a single column holds notes, unless the workbook has nothing else.
     data = [table for table in tables if table not in labels and table.header[1:]] or tables[:1]
     parts = [_data_part(table, entry, options) for table in data]
     return parts + [_labels_part(table, options) for table in labels if options.labelled]
@@ -106,8 +106,8 @@ def _labels_part(table: Table, options: Options) -> ParsedSource:
 
 def _data_part(table: Table, entry: Entry, options: Options) -> ParsedSource:
     titles_given = {title.lower() for title in table.header}
-    for title in options.ignore_columns if options.labelled else ():
-        if title.lower() not in titles_given:
+    for title in options.ignore_columns:
+        if options.labelled and title.lower() not in titles_given:
             raise InputError(
                 f"{table.where} has no column {title!r} for {option('ignore_columns')}"
             )
@@ -202,7 +202,7 @@ def _kind(
     if not set(texts).isdisjoint(table.header):
         return "numbers"
     if files and entry.beside(_file_names(texts[:1])[0]).exists():
-        # Beside images, a few numbers are their sizes and the like.
+        # A few columns of numbers beside existing images are taken for metadata, such as sizes.
         if len(numbers) <= 4:
             return listed
     elif files or header_key(table.header[column]) in ROLES["object"][:4]:
@@ -262,8 +262,9 @@ def _place_words(
     table: Table, roles: dict[str, int], words: list[int], options: Options
 ) -> list[int]:
     """Among columns of text, one that never repeats holds names, and a single other one labels."""
-    for column in words if options.labelled else ():
-        if column > 0 and all(map(QUANTITY.fullmatch, texts := table.texts(column))):
+    for column in words:
+        texts = table.texts(column)
+        if options.labelled and column > 0 and all(map(QUANTITY.fullmatch, texts)):
             raise InputError(
                 f"{table.cell(0, column)} holds {texts[0]!r}, which is not a number: take away "
                 f"the unit, or name the column in {option('label_column')} or "

@@ -82,7 +82,7 @@ def to_ink(greys: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], np.
             np.invert(images[index], out=images[index])
     for index in np.flatnonzero(~ready).tolist():
         if span[index] == 0:
-            # A tight crop of a bar is all ink, but only its company or the user can tell.
+            # An image of one tone is blank, or a tight crop of a bar. Only `ink` can say which.
             inked = ink != "mixed" and (low[index] == 0) == dark[index]
             images[index] = np.full(shapes[index], 255 * inked, np.uint8)
         else:
@@ -120,6 +120,6 @@ def _vote(light: np.ndarray, border: float) -> float:
     vote = (border + corners / 4 + 0.375 * max(-2, min(2, pieces))) / 2
     side = 1 if vote > 0 else -1
     border, area, pieces = side * border, side * area, side * pieces
-    # One piece more is never clear: the gap in a cropped i looks the same as a stroke.
+    # A lead of one piece decides nothing, since the gap in a cropped i looks like a stroke.
     cut_up, grazing = pieces >= 2 and border >= 0, pieces == 0 and border > area >= 0.7
     return side if cut_up or grazing else vote

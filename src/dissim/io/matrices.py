@@ -40,8 +40,9 @@ def word_for_distances(part: ParsedSource) -> str | None:
     if part.columns and all(TO_PROTOTYPE.match(name.lower()) for name in part.columns):
         return part.columns[0]
     # Columns that each have a title of their own, such as "eye to eye", are measurements.
-    serial = len({re.sub(r"\d+", "", name) for name in part.columns or ()}) <= 1
-    for name in (part.title, part.name) if serial else ():
+    if len({re.sub(r"\d+", "", name) for name in part.columns or ()}) > 1:
+        return None
+    for name in part.title, part.name:
         if name == "D" or DISTANCES.search(name.lower()):
             return name
     return None

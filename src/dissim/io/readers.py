@@ -21,6 +21,7 @@ class Reader(NamedTuple):
 IMAGE = Reader(None)
 TABLE = Reader("dissim.io.columns:table_parts", "dissim.io.columns:table_labels")
 ARRAYS = Reader("dissim.io.arrays:array_parts", "dissim.io.arrays:array_labels")
+# An IDX file is read as arrays are, but its labels are looked for in a twin file.
 IDX = Reader(*ARRAYS)
 
 IMAGE_SUFFIXES = (

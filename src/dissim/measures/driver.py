@@ -147,7 +147,7 @@ def _from_sides(
     def joined(_: Any, rows: slice, __: Any, columns: slice) -> np.ndarray:
         return join(out[rows, columns], out[columns, rows].T)
 
-    # Tall strips, so that what a side computes for each column serves many rows.
+    # The strips are tall, so that the work done once for each column serves many rows.
     width = min(512, 16 * -(-len(out) // (16 * thread_count(n_jobs))))
     thread_map(run, product(blocks(len(out), 4 * ROW_BLOCK), blocks(len(out), width)), n_jobs)
     return replace(measure, tile=joined, tile_size=256)
@@ -158,7 +158,7 @@ def _fill(
 ) -> None:
     height, width = out.shape
     size, threads = measure.tile_size, thread_count(n_jobs)
-    # Half of a matrix is shared evenly only in more tiles.
+    # A mirrored matrix skips half of its tiles, so it needs more to keep all threads busy.
     fewest = 4 * threads - 3 if mirror else threads
     while size > 16 and -(-height // size) * -(-width // size) < fewest:
         size //= 2

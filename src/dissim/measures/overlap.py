@@ -63,7 +63,7 @@ def _pack(
         for top in range(0, height, 8):
             for left in range(0, width, LANES):
                 x, bits = min(left, width - LANES), broadcast(np.uint8(0))
-                # The processor does not foresee reads that go down columns.
+                # The processor does not prefetch reads that go down columns by itself.
                 ahead = (k * height + top + 32) * width + 8 * left
                 prefetch(images, ahead)
                 prefetch(images, ahead + 64)

@@ -13,7 +13,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "blurred": {"measure": "blurred", "preprocess": _CENTRED, "options": {"sigma": 8}},
     "modified_hausdorff": {"measure": "modified_hausdorff", "preprocess": _FITTED},
     "hausdorff": {"measure": "hausdorff", "preprocess": _FITTED},
-    # For images of any size, as the last two are.
+    # These fit each image to the frame, so they suit images of any size.
     "hamming_fit": {"measure": "hamming", "preprocess": _FITTED},
     "blurred_fit": {"measure": "blurred", "preprocess": _FITTED_GREY, "options": {"sigma": 8}},
     "jaccard": {"measure": "jaccard", "preprocess": _FITTED},

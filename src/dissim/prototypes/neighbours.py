@@ -120,7 +120,7 @@ def _screened(
         upper[rows] = np.sqrt(squares[rows] + error) * unit
 
     thread_map(bound, blocks(len(vectors), 1024), distances.n_jobs)
-    # Duplicates, and tight clusters far apart, are beyond float32.
+    # float32 cannot order duplicates, or the members of tight clusters that lie far apart.
     loose = lower[:, -1] <= 0.99 * upper[:, -1]
     return None if loose.mean() > 0.01 else (lists, lower, upper)
 

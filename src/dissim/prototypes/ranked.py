@@ -172,7 +172,7 @@ def _walk(
         if guarded:
             neighbours[x] = x
             continue
-        # While all who could be nearest share the class of x, it matters not which of them is.
+        # If every candidate for the nearest has the class of x, no distance is needed.
         careful, unsure = False, False
         best, nearest, leader, place = np.inf, -1, -1, 0
         while place < lists.shape[1]:

@@ -60,7 +60,7 @@ class EditingSampler(BaseEstimator):
                 raise InputError(f"protect names the class {label}, which no object has")
         protected = np.flatnonzero(np.isin(labels, self.protect))
         if self.editor == "condense":
-            # The other classes must be told from all that will be kept.
+            # Protected objects will all be kept, so condensing must start with them in its store.
             options["store"] = np.union1d(options.get("store", ()), protected)
         options |= {"measure": self.measure, "random_state": self.random_state}
         self.edit_ = edit(self.editor, X, labels, n_jobs=self.n_jobs, **options)

@@ -87,9 +87,10 @@ def _by_votes(
     if editing.has_enough(neighbours + 1):
         voters = k_nearest(distances, neighbours)
         winners = _vote(labels, voters)
-        for fewer in range(1, neighbours) if name == "all_knn" else ():
-            others = _vote(labels, voters[:, :fewer])
-            winners = np.where(labels[winners] == labels, others, winners)
+        if name == "all_knn":
+            for fewer in range(1, neighbours):
+                others = _vote(labels, voters[:, :fewer])
+                winners = np.where(labels[winners] == labels, others, winners)
         editing.apply(labels[winners] != labels, winners)
     return editing.result(distances.calls, name)
 

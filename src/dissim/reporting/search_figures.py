@@ -17,7 +17,7 @@ STYLES = {
     "M1": series(0),
     "M2": series(1),
     "ranked": series(2),
-    # Often the same as ranked, which must show through.
+    # This line often lies on that of ranked, so it is dotted and its markers are hollow.
     "auto": series(3) | {"linestyle": ":", "markerfacecolor": "none", "markersize": 6},
 }
 COSTS = {"share": "Distances (% of M's)", "seconds": "Seconds"}

@@ -22,8 +22,9 @@ def publish(files: Sequence[Path], figure_folders: Sequence[Path], home: Path) -
     sources = {f"figures/{file.name}": file for file in figures}
     sources |= {file.name: file for file in files}
     manifest = home / MANIFEST
-    for name in read_json(manifest) if manifest.exists() else ():
-        (home / name).unlink(missing_ok=True)
+    if manifest.exists():
+        for name in read_json(manifest):
+            (home / name).unlink(missing_ok=True)
     write_json(manifest, list(sources))
     for name, source in sources.items():
         copy(source, home / name)
