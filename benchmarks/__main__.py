@@ -8,47 +8,65 @@ from pathlib import Path
 
 import click
 
-from benchmarks.harness import CASES, SkippedError, in_fresh_process, measure, measure_compilation
+from benchmarks.harness import (
+    CASES,
+    SkippedError,
+    Timing,
+    in_fresh_process,
+    measure,
+    measure_compilation,
+)
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 HEADER = (
-    "| Work | Warm | Cold | MB | Peer | Peer's time | Peer's MB | Ratio | Goal | Remark |\n"
-    "|---|--:|--:|--:|---|--:|--:|--:|--:|---|\n"
+    "| Work | Warm | Cold | MB | Peer | Its warm | Its cold | Its MB | Warm ratio | Cold ratio "
+    "| Remark |\n|---|--:|--:|--:|---|--:|--:|--:|--:|--:|---|\n"
 )
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
     if seconds < 0.9995:
         return f"{seconds * 1000:.3g} ms"
     return f"{seconds:.3g} s" if seconds < 999 else f"{seconds:,.0f} s"
 
 
+def ratio(theirs: float | None, ours: float | None) -> str:
+    if theirs is None or ours is None:
+        return ""
+    times = theirs / ours
+    return f"{times:,.0f}×" if times >= 20 else f"{times:.{1 if times > 3 else 2}f}×"
+
+
+def cells(timing: Timing) -> list[str]:
+    return [duration(timing.warm), duration(timing.cold), f"{timing.megabytes:.0f}"]
+
+
 def run_case(name: str) -> str:
     case = CASES[name]()
     compiling = measure_compilation(case.ours) if case.compiles else None
-    ours = measure(case.ours)
-    peers = {peer: measure(work) for peer, work in case.peers.items()}
+    ours = measure(case.ours, case.commands)
+    peers = {peer: measure(work, case.commands) for peer, work in case.peers.items()}
+    scales = case.scale or {}
     for peer, timing in peers.items():
         if not case.agree(ours.answer, timing.answer):
             raise AssertionError(f"{name}: the answer of {peer} differs from ours")
-        timing.warm *= (case.scale or {}).get(peer, 1)
-    compared, answer = ["none", "", "", "", ""], None
+        if peer in scales:
+            # Starting up is paid once, however much of the work was sampled.
+            timing.cold += (scales[peer] - 1) * timing.warm
+            timing.warm *= scales[peer]
+    compared, answer = [""] * 6, None
     if peers:
-        peer, theirs = min(peers.items(), key=lambda item: item[1].warm)
-        ratio, answer = theirs.warm / ours.warm, theirs.answer
-        compared = [
-            peer + (", sampled" if peer in (case.scale or {}) else ""),
-            duration(theirs.warm),
-            f"{theirs.megabytes:.0f}",
-            f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.{1 if ratio > 3 else 2}f}×",
-            f"{case.target:,g}×" + ("" if ratio >= case.target else " **missed**"),
-        ]
+        peer, theirs = min(peers.items(), key=lambda item: item[1].warm or item[1].cold)
+        answer = theirs.answer
+        compared = [peer + (", extrapolated" if peer in scales else ""), *cells(theirs)]
+        compared += [ratio(theirs.warm, ours.warm), ratio(theirs.cold, ours.cold)]
     remarks = [
         case.remark(ours.answer, answer) if callable(case.remark) else case.remark,
         f"{duration(compiling)} with compilation" if compiling else "",
     ]
-    timed = [duration(ours.warm), duration(ours.cold), f"{ours.megabytes:.0f}"]
-    return f"| {' | '.join([name, *timed, *compared, '; '.join(filter(None, remarks))])} |\n"
+    return f"| {' | '.join([name, *cells(ours), *compared, '; '.join(filter(None, remarks))])} |\n"
 
 
 def save_row(name: str, row: str) -> None:

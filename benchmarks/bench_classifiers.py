@@ -1,4 +1,4 @@
-"""The estimators against their counterparts in scikit-learn, and the default model's own parts."""
+"""The estimators against their counterparts in scikit-learn."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from benchmarks.harness import Case, case, close
-from benchmarks.inputs import mnist, nist_digits
+from benchmarks.harness import Case, case
+from benchmarks.inputs import mnist
+from benchmarks.measure_peers import threaded
 
 Data = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
@@ -19,11 +20,6 @@ def gaussians(count: int, classes: int, width: int = 20) -> Data:
     means = rng.normal(0, (3 if classes == 2 else 5) / width**0.5, (classes, width))
     known, new = means[labels] + rng.normal(size=(2, count, width))
     return known, labels, new, labels
-
-
-def distances(count: int, classes: int, prototypes: int | None = None) -> Data:
-    known, labels, new, truth = gaussians(count, classes)
-    return cdist(known, known[:prototypes]), labels, cdist(new, known[:prototypes]), truth
 
 
 def predictions(build: Callable[[], Any], data: Data) -> np.ndarray:
@@ -56,12 +52,6 @@ def contest(data: Data, build: Callable[[], Any], peers: dict[str, Any], exact: 
     )
 
 
-def neighbours(k: int = 1, metric: str = "precomputed", **options: Any) -> Any:
-    from sklearn.neighbors import KNeighborsClassifier
-
-    return KNeighborsClassifier(k, metric=metric, **options)
-
-
 def discriminant(shrinkage: Any = 0.01) -> Any:
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -80,102 +70,63 @@ def support_vectors(tune: bool = True) -> Any:
     return tuned(SVC(), C=[1, 10, 100], gamma=[0.003, 0.01, 0.03]) if tune else SVC()
 
 
-def nearest(count: int, classes: int) -> Case:
-    build = ours("NearestPrototypeClassifier", "precomputed")
-    return contest(distances(count, classes), build, {"KNeighborsClassifier": neighbours}, True)
-
-
-def nearest_vectors(count: int, classes: int) -> Case:
-    peers = {"KNeighborsClassifier": partial(neighbours, metric="euclidean")}
-    found = contest(gaussians(count, classes), ours("NearestPrototypeClassifier"), peers, True)
-    found.remark = (
-        "scikit-learn's input checks take much of both times"
-        if count < 1000
-        else "both do the same matrix product; ours also finds the nearest of every class"
+def pixels(count: int) -> Data:
+    (images, labels), (new, truth) = mnist("train"), mnist("t10k")
+    return (
+        images[:count].reshape(count, -1) / 255,
+        labels[:count],
+        new.reshape(-1, 784) / 255,
+        truth,
     )
-    return found
 
 
-def k_nearest(count: int, classes: int) -> Case:
-    build = ours("NeighboursClassifier", "precomputed", k=7)
-    peers = {"KNeighborsClassifier": partial(neighbours, 7)}
-    return contest(distances(count, classes), build, peers, False)
-
-
-def parzen(count: int, classes: int) -> Case:
+@case("Classifiers: nearest prototype, 20,000 + 10,000 vectors of 784")
+def nearest() -> Case:
     def peer() -> Any:
-        from sklearn.neighbors import RadiusNeighborsClassifier
+        from sklearn.neighbors import KNeighborsClassifier
 
-        return RadiusNeighborsClassifier(
-            np.inf,
-            metric="precomputed",
-            weights=lambda rows: np.array([np.exp(-0.5 * row**2) for row in rows]),
-        )
+        return KNeighborsClassifier(1)
 
-    build = ours("ParzenClassifier", "precomputed", width=1)
-    return contest(distances(count, classes), build, {"RadiusNeighborsClassifier": peer}, True)
+    build = ours("NearestPrototypeClassifier")
+    return contest(pixels(20_000), build, {"KNeighborsClassifier": peer}, True)
 
 
-def linear(count: int, classes: int) -> Case:
-    data, build = distances(count, classes, count // 8), ours("LinearNormalClassifier", 0.01)
-    return contest(data, build, {"LinearDiscriminantAnalysis": discriminant}, False)
+@case("Classifiers: Parzen, 15,000 + 15,000 vectors of 20")
+def parzen() -> Case:
+    data = known, labels, new, _ = gaussians(15_000, 10)
+
+    def peer() -> np.ndarray:
+        from sklearn.metrics.pairwise import rbf_kernel
+
+        def classify(some: np.ndarray) -> np.ndarray:
+            return (rbf_kernel(some, known, gamma=0.5) @ np.eye(10)[labels]).argmax(axis=1)
+
+        return threaded(classify, new, pieces=60)
+
+    build = ours("ParzenClassifier", width=1)
+    return Case(partial(predictions, build, data), {"rbf_kernel and a matrix product": peer})
 
 
-def linear_tuned(count: int, classes: int) -> Case:
+@case("Classifiers: LNC choosing its regularisation, 10,000 objects × 1,000 prototypes")
+def linear() -> Case:
     def peer() -> Any:
         return tuned(discriminant(), shrinkage=[0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6])
 
-    data = distances(count, classes, count // 8)
+    known, labels, new, truth = gaussians(10_000, 10)
+    data = cdist(known, known[:1000]), labels, cdist(new, known[:1000]), truth
     return contest(data, ours("LinearNormalClassifier"), {"LDA in GridSearchCV": peer}, False)
 
 
-def combiner(trained: bool, count: int, classes: int) -> Case:
-    def build() -> Any:
-        members = [(str(r), ours("LinearNormalClassifier", r)()) for r in (0.1, 0.001)]
-        return ours("TrainedCombiner" if trained else "FixedCombiner", members)()
-
-    def peer() -> Any:
-        from sklearn.ensemble import StackingClassifier, VotingClassifier
-
-        members = [(str(r), discriminant(r)) for r in (0.1, 0.001)]
-        return StackingClassifier(members) if trained else VotingClassifier(members, voting="soft")
-
-    name = "StackingClassifier" if trained else "VotingClassifier"
-    return contest(distances(count, classes, count // 8), build, {name: peer}, False)
-
-
-def default(count: int, classes: int) -> Case:
+def default(classes: int) -> Case:
     peers = {"SVC in GridSearchCV": support_vectors}
-    found = contest(gaussians(count, classes), ours("DissimilarityClassifier"), peers, False)
-    errors: Any = found.remark
-    limit = (
-        "ours calibrates each of its settings, in small NumPy calls"
-        if count < 1000
-        else "ours is bound by LAPACK's Cholesky factors and their inverses, on one core"
-    )
-    found.remark = lambda own, theirs: f"{errors(own, theirs)}; {limit}"
-    return found
+    return contest(gaussians(3000, classes), ours("DissimilarityClassifier"), peers, False)
 
 
-ROWS: dict[str, Callable[[int, int], Case]] = {
-    "nearest prototype, matrix": nearest,
-    "nearest prototype, vectors": nearest_vectors,
-    "7 neighbours, matrix": k_nearest,
-    "Parzen, matrix": parzen,
-    "LNC": linear,
-    "LNC choosing its regularisation": linear_tuned,
-    "mean of two LNCs": partial(combiner, False),
-    "trained combiner of two LNCs": partial(combiner, True),
-    "default model, vectors": default,
-}
-for what, row in ROWS.items():
-    for count, classes in (200, 2), (3000, 2), (3000, 100):
-        case(f"Classifiers: {what}, {count:,} objects, {classes} classes")(
-            partial(row, count, classes)
-        )
+for count in 2, 100:
+    case(f"Classifiers: default model, 3,000 vectors, {count} classes")(partial(default, count))
 
 
-@case("Classifiers: default model against MNIST SVC, 60,000 + 10,000 digits")
+@case("Classifiers: default model, MNIST's 60,000 + 10,000 digits")
 def whole_mnist() -> Case:
     (images, labels), (new, truth) = mnist("train"), mnist("t10k")
     found = contest((images, labels, new, truth), ours("DissimilarityClassifier"), {}, False)
@@ -186,107 +137,3 @@ def whole_mnist() -> Case:
 
     found.peers = {"SVC on the pixels": peer}
     return found
-
-
-@case("Measures: gradient directions, 2,000 digits of 28×28")
-def gradient() -> Case:
-    images = mnist()[0][:2000]
-
-    def own() -> np.ndarray:
-        import dissim
-
-        return dissim.pairwise(images, measure="gradient")
-
-    def baseline() -> np.ndarray:
-        from scipy.ndimage import sobel
-        from sklearn.metrics import euclidean_distances
-
-        padded = np.pad(images.astype(np.float32), ((0, 0), (1, 1), (1, 1)))
-        down, right = (
-            np.array([sobel(x, axis, mode="constant") for x in padded]) for axis in (0, 1)
-        )
-        sector, angle = np.divmod(np.arctan2(down, right), np.pi / 4)
-        length, sector = np.hypot(down, right) * 2**0.5, sector.astype(int)[:, None]
-        planes = np.zeros((len(images), 8, 30, 30), np.float32)
-        np.put_along_axis(planes, sector % 8, (length * np.sin(np.pi / 4 - angle))[:, None], 1)
-        np.put_along_axis(planes, (sector + 1) % 8, (length * np.sin(angle))[:, None], 1)
-        offsets = (np.arange(30)[:, None] - 0.5) * 6 / 28 - np.arange(0.5, 6)
-        windows = np.exp(-(offsets**2) / 0.72)
-        amounts = np.abs(windows.T @ planes @ windows).reshape(len(images), -1)
-        return euclidean_distances(np.sqrt(amounts / amounts.sum(axis=1, keepdims=True)))
-
-    return Case(own, {"SciPy's Sobel filter and scikit-learn": baseline}, agree=close(1e-4))
-
-
-@case("Measures: image distortion model, 300 × 300 digits of 28×28")
-def distortion() -> Case:
-    first, second = np.split(mnist()[0][:600], 2)
-
-    def own() -> np.ndarray:
-        import dissim
-
-        return dissim.pairwise(first, second, measure="distortion")
-
-    def baseline() -> np.ndarray:
-        from scipy.ndimage import sobel, uniform_filter
-
-        def gradients(images: np.ndarray) -> np.ndarray:
-            padded = np.pad(images.astype(np.float32) / 255, ((0, 0), (3, 3), (3, 3)))
-            return np.array([[sobel(x, axis, mode="constant") for axis in (0, 1)] for x in padded])
-
-        def one_sided(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-            best = np.inf
-            for dy, dx in np.ndindex(5, 5):
-                costs = np.square(a[..., 2:32, 2:32] - b[..., dy : dy + 30, dx : dx + 30]).sum(
-                    axis=1
-                )
-                best = np.minimum(best, 9 * uniform_filter(costs, (1, 3, 3))[:, 1:-1, 1:-1])
-            return np.sum(best, axis=(1, 2))
-
-        others = gradients(second)
-        rows = [
-            one_sided(a[None], others) + one_sided(others, a[None]) for a in gradients(first[:3])
-        ]
-        return np.sqrt(np.array(rows) / 2)
-
-    name = "NumPy and SciPy, a row at a time"
-    return Case(
-        own,
-        {name: baseline},
-        agree=lambda found, theirs: close(1e-4)(found[:3], theirs),
-        scale={name: 100},
-        compiles=True,
-    )
-
-
-@case("Images: moment normalisation, 2,000 NIST digits")
-def moments() -> Case:
-    images = nist_digits()[0]
-
-    def own() -> np.ndarray:
-        from dissim.images.preprocessing import preprocess
-
-        return preprocess(images, [{"step": "moments"}])
-
-    def baseline() -> np.ndarray:
-        from scipy.ndimage import affine_transform
-        from skimage.measure import centroid, moments_central
-
-        def normalised(image: np.ndarray) -> np.ndarray:
-            centre = centroid(image)
-            sums = moments_central(image, centre, order=2)
-            yy, xx, xy = sums[[2, 0, 1], [0, 2, 1]] / sums[0, 0] + [1 / 12, 1 / 12, 0]
-            sides = np.sqrt([yy, xx - xy * xy / yy])
-            down, across = 4.8 / 28 * np.sqrt(sides * sides.max())
-            matrix = np.array([[down, 0], [down * xy / yy, across]])
-            offset = centre - matrix @ [13.5, 13.5]
-            return affine_transform(image, matrix, offset, (28, 28), order=1, mode="grid-constant")
-
-        return np.array([normalised(image) for image in images])
-
-    return Case(
-        own,
-        {"scikit-image's moments and SciPy's affine transform": baseline},
-        agree=lambda found, theirs: np.abs(found - 1.0 * theirs).mean() < 8,
-        remark="ours averages where it shrinks; the baseline only interpolates",
-    )

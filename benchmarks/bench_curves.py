@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from benchmarks.harness import Case, case
 
 
-def learning_curve(classes: int, per_class: int, largest: int, target: float) -> Case:
+def learning_curve(classes: int, per_class: int, largest: int) -> Case:
     rng = np.random.default_rng(0)
     labels = np.tile(np.arange(classes), 2 * per_class)
     points = rng.normal(size=(len(labels), 40)) + 0.5 * rng.normal(size=(classes, 40))[labels]
@@ -27,12 +27,12 @@ def learning_curve(classes: int, per_class: int, largest: int, target: float) ->
         lda = LinearDiscriminantAnalysis(solver="lsqr")
         return np.array([lda.fit(train[:, :k], labels).predict(test[:, :k]) for k in widths])
 
-    return Case(ours, {"scikit-learn's LDA": refitted}, target=target)
+    return Case(ours, {"scikit-learn's LDA": refitted})
 
 
 case("LNC: curve of 12 points, 2 × 500 objects, to 500 prototypes")(
-    partial(learning_curve, 2, 500, 250, 15)
+    partial(learning_curve, 2, 500, 250)
 )
 case("LNC: curve of 12 points, 100 × 30 objects, to 1,200 prototypes")(
-    partial(learning_curve, 100, 30, 12, 2)
+    partial(learning_curve, 100, 30, 12)
 )

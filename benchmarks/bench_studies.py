@@ -76,14 +76,14 @@ def whole_paper() -> Case:
         return all(np.median(abs(ours[key] - curve)) < 0.005 for key, curve in theirs.items())
 
     remark = "ours also tries 7 more combiners, judges the claims and writes the report"
-    return Case(ours, {"a plain script on all cores": plain}, agree, target=5, remark=remark)
+    return Case(ours, {"a plain script on all cores": plain}, agree, remark=remark, commands=True)
 
 
 def whole_study(name: str, cores: int = 2, settings: dict[str, Any] | None = None) -> Any:
     """Run a ready study from nothing, and return its errors and a note on its size."""
     results = study("--study", name, "--cores", cores, settings=settings)
     disk = sum(file.stat().st_size for file in results.rglob("*"))
-    note = f"{len(list(results.rglob('*.log')))} jobs, {disk / 1e9:.2f} GB on disk"
+    note = f"{disk / 1e9:.2f} GB on disk"
     errors = [file.read_bytes() for file in results.glob("errors.csv")]
     shutil.rmtree(results)
     return errors, note
@@ -92,13 +92,12 @@ def whole_study(name: str, cores: int = 2, settings: dict[str, Any] | None = Non
 def study_case(name: str, settings: dict[str, Any] | None = None, **options: Any) -> Case:
     if name not in ("digits", "multiedit", "large"):
         real_data()
-    options = {"peers": {}, "remark": lambda ours, _: ours[1]} | options
+    options = {"peers": {}, "remark": lambda ours, _: ours[1], "commands": True} | options
     return Case(partial(whole_study, name, settings=settings), **options)
 
 
 case("Workflow: the default study")(partial(study_case, "digits", compiles=True))
-for ready in ("multiedit", "sensitivity", "accuracy"):
-    case(f"Workflow: the study {ready}")(partial(study_case, ready))
+case("Workflow: the study multiedit")(partial(study_case, "multiedit"))
 case("Scale: the study mnist, 70,000 digits, 2,000 prototypes")(partial(study_case, "mnist"))
 case("Scale: a tenth of the study large, 40,000 images")(
     partial(study_case, "large", {"data": {"options": {"copies": 4}}})
@@ -109,10 +108,6 @@ case("Scale: the study large, 400,000 images, 1,000 prototypes")(
         "large",
         peers={"itself on one core": partial(whole_study, "large", 1)},
         agree=lambda ours, theirs: ours[0] == theirs[0],
-        target=1.8,
-        remark=lambda ours, _: (
-            f"{ours[1]}; loading, finding duplicates and the report are mostly serial"
-        ),
     )
 )
 
@@ -120,16 +115,10 @@ case("Scale: the study large, 400,000 images, 1,000 prototypes")(
 @case("Workflow: a second run, with nothing to do")
 def second_run() -> Case:
     folder = study(settings={"parts": ["curves"], "experiment": {"runs": 2}}).parents[1]
-    return Case(partial(command, DISSIM, "run", "--configfile", "settings.json", folder=folder), {})
-
-
-@case("Command line: dissim --help")
-def help_text() -> Case:
-    snakemake = partial(command, sys.executable, "-m", "snakemake", "--help")
     return Case(
-        partial(command, DISSIM, "--help"),
-        {"snakemake --help": snakemake},
-        lambda *texts: all("usage:" in text.lower() for text in texts),
+        partial(command, DISSIM, "run", "--configfile", "settings.json", folder=folder),
+        {},
+        commands=True,
     )
 
 
@@ -148,7 +137,8 @@ print(*svc.predict([np.asarray(PIL.Image.open(file)).ravel() for file in files])
 """
 
 
-def predicting(count: int) -> Case:
+@case("Command line: predict 10,000 images, model of 2,000 digits")
+def predicting(count: int = 10_000) -> Case:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     (images, labels), (new, truth) = mnist(), mnist("t10k")
     paths = [folder / "train" / str(label) / f"{k}.png" for k, label in enumerate(labels[:2000])]
@@ -174,20 +164,8 @@ def predicting(count: int) -> Case:
         ours,
         {"a script with a saved SVC": svc},
         lambda ours, theirs: ours <= theirs,
-        remark=lambda ours, theirs: f"errors {ours:.1%} and {theirs:.1%}" if count > 1 else "",
-    )
-
-
-case("Command line: predict 1 image, model of 2,000 digits")(partial(predicting, 1))
-case("Command line: predict 10,000 images, model of 2,000 digits")(partial(predicting, 10000))
-
-
-@case("Command line: predict 1 image, against starting NumPy")
-def start_up() -> Case:
-    numpy = partial(command, sys.executable, "-c", "import numpy; print(0.0)")
-    remark = "the floor, not a peer"
-    return Case(
-        predicting(1).ours, {"import numpy": numpy}, lambda a, b: a == float(b), 0.5, None, remark
+        remark=lambda ours, theirs: f"errors {ours:.1%} and {theirs:.1%}",
+        commands=True,
     )
 
 
@@ -224,7 +202,7 @@ def own_letters() -> Case:
         },
         lambda ours, theirs: ours <= theirs,
         remark=lambda ours, theirs: (
-            f"errors {ours:.1%} and {theirs:.1%}; "
-            "ours fits its five folds in turn, and each twice for its safeguard"
+            f"errors {ours:.1%} and {theirs:.1%}; only dissim sees where the ink lies in its frame"
         ),
+        commands=True,
     )

@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,24 +32,32 @@ class Case:
     `ours` and each of `peers` take no arguments, import what they need, and return their answer;
     the fastest peer counts. `agree(ours, theirs)` compares two answers. A peer too slow for the
     whole job does `1 / scale[name]` of it. `remark` may be a function of the two answers. With
-    `compiles`, the time of a first call with an empty kernel cache is measured too.
+    `compiles`, the time of a first call with an empty kernel cache is measured too. `commands`
+    start processes of their own, so they are never warm.
     """
 
     ours: Callable[[], Any]
     peers: dict[str, Callable[[], Any]]
     agree: Callable[[Any, Any], bool] = np.array_equal
-    target: float = 2
     scale: dict[str, float] | None = None
     remark: str | Callable[[Any, Any], str] = ""
     compiles: bool = False
+    commands: bool = False
+
+
+class SelfTimed(NamedTuple):
+    """The answer of a peer in another language, with its seconds apart from starting up."""
+
+    answer: Any
+    seconds: float
 
 
 @dataclass
 class Timing:
-    """Seconds of the first call and of the best, megabytes added at the peak, and the answer."""
+    """Seconds of the first call and of the best later one, peak megabytes added, and the answer."""
 
     cold: float
-    warm: float
+    warm: float | None
     megabytes: float
     answer: Any
 
@@ -92,20 +100,24 @@ def in_fresh_process(function: Callable[[], Any]) -> Any:
     return result
 
 
-def measure(work: Callable[[], Any]) -> Timing:
-    """Time a first call, then repeat for a second or so. Work of over 5 s runs once."""
+def measure(work: Callable[[], Any], commands: bool = False) -> Timing:
+    """Time a first call, then repeat for a second or so. Work of over 20 s runs once."""
 
     def run() -> Timing:
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         seconds: list[float] = []
-        while not seconds or (seconds[0] < 5 and sum(seconds[1:]) < 1 and len(seconds) < 30):
+        while not seconds or (seconds[0] < 20 and sum(seconds[1:]) < 1 and len(seconds) < 30):
             answer = None
             start = time.perf_counter()
             answer = work()
             seconds.append(time.perf_counter() - start)
         own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-        children = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        return Timing(seconds[0], min(seconds), max(own, children) / 1024, answer)
+        megabytes = max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024
+        if isinstance(answer, SelfTimed):
+            return Timing(seconds[0], answer.seconds, megabytes, answer.answer)
+        if commands:
+            return Timing(min(seconds), None, megabytes, answer)
+        return Timing(seconds[0], min(seconds[1:], default=None), megabytes, answer)
 
     return in_fresh_process(run)
 

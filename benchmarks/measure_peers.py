@@ -1,7 +1,6 @@
-"""What a competent user would write for each measure and step, on all cores where that helps."""
+"""What a competent user would write for each measure, on all cores where that helps."""
 
 import os
-import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -9,7 +8,6 @@ from typing import Any
 import numpy as np
 
 CORES = os.cpu_count() or 1
-NUMKONG_TYPES = {"hammings": "uint32", "jaccards": "float32"}
 
 
 def threaded(function: Callable[[Any], Any], items: Any, pieces: int = 4 * CORES) -> np.ndarray:
@@ -33,24 +31,24 @@ def by_strips(fill: Callable[[np.ndarray, slice], None], height: int, width: int
     return out
 
 
-def numkong_bits(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
+def numkong_bits(A: np.ndarray) -> np.ndarray:
     """NumKong's packed kernel. Its symmetric one fills a triangle only, and is timed apart."""
     import numkong
 
     a = packed(A)
-    b = numkong.hammings_pack(a if B is None else packed(B))
+    b = numkong.hammings_pack(a)
 
     def fill(out: np.ndarray, rows: slice) -> None:
         out[rows] = np.asarray(numkong.hammings_packed(a[rows], b))
 
-    return by_strips(fill, len(a), len(A if B is None else B))
+    return by_strips(fill, len(a), len(a))
 
 
-def numkong_symmetric(A: np.ndarray, name: str = "hammings") -> np.ndarray:
+def numkong_symmetric(A: np.ndarray) -> np.ndarray:
     import numkong
 
-    a, tensor = packed(A), numkong.empty((len(A), len(A)), dtype=NUMKONG_TYPES[name])
-    upper, kernel = np.asarray(tensor), getattr(numkong, f"{name}_symmetric")
+    a, tensor = packed(A), numkong.empty((len(A), len(A)), dtype="uint32")
+    upper, kernel = np.asarray(tensor), numkong.hammings_symmetric
 
     def fill(out: np.ndarray, rows: slice) -> None:
         kernel(a, dtype="uint1", out=tensor, start_row=rows.start, end_row=rows.stop)
@@ -61,11 +59,10 @@ def numkong_symmetric(A: np.ndarray, name: str = "hammings") -> np.ndarray:
     return by_strips(fill, len(a), len(a))
 
 
-def faiss_hamming(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
+def faiss_hamming(A: np.ndarray) -> np.ndarray:
     import faiss
 
-    a = packed(A)
-    b = a if B is None else packed(B)
+    a = b = packed(A)
 
     def fill(out: np.ndarray, rows: slice) -> None:
         counts, pointer = np.empty(out[rows].shape, np.int32), faiss.swig_ptr
@@ -75,26 +72,24 @@ def faiss_hamming(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
     return by_strips(fill, len(a), len(b))
 
 
-def scipy_blurred(A: np.ndarray, B: np.ndarray | None, sigma: float = 8) -> np.ndarray:
+def scipy_blurred(A: np.ndarray, sigma: float = 8) -> np.ndarray:
     from scipy.ndimage import gaussian_filter
     from sklearn.metrics.pairwise import euclidean_distances
 
     def blur(run: np.ndarray) -> np.ndarray:
         return gaussian_filter(run / 255, sigma, mode="constant", axes=(1, 2)).reshape(len(run), -1)
 
-    return euclidean_distances(threaded(blur, A), None if B is None else threaded(blur, B))
+    return euclidean_distances(threaded(blur, A))
 
 
-def outlines(images: np.ndarray, points: str = "contour") -> np.ndarray:
+def outlines(images: np.ndarray) -> np.ndarray:
     ink = images > 127
-    if points == "ink":
-        return ink
     around = np.pad(ink, ((0, 0), (1, 1), (1, 1)))
     inner = around[:, 2:, 1:-1] & around[:, :-2, 1:-1] & around[:, 1:-1, 2:] & around[:, 1:-1, :-2]
     return ink & ~inner
 
 
-def scipy_modified(A: np.ndarray, B: np.ndarray | None, points: str = "contour") -> np.ndarray:
+def scipy_modified(A: np.ndarray, B: np.ndarray | None) -> np.ndarray:
     """Distance transforms, summed over each contour by a sparse product."""
     from scipy.ndimage import distance_transform_edt
     from scipy.sparse import csr_array
@@ -108,42 +103,49 @@ def scipy_modified(A: np.ndarray, B: np.ndarray | None, points: str = "contour")
 
         return threaded(run, targets, max(CORES, len(targets) // 64)).T / rows.sum(axis=1)[:, None]
 
-    a = outlines(A, points)
+    a = outlines(A)
     if B is None:
         forwards = one_sided(a, a)
         return np.maximum(forwards, forwards.T)
-    b = outlines(B, points)
+    b = outlines(B)
     return np.maximum(one_sided(a, b), one_sided(b, a).T)
 
 
-def skimage_hausdorff(A: np.ndarray, B: np.ndarray, method: str) -> np.ndarray:
-    from skimage.metrics import hausdorff_distance
+def scipy_hausdorff(images: np.ndarray) -> np.ndarray:
+    """Distance transforms, stored pixel by pixel, of which each contour takes the largest."""
+    from scipy.ndimage import distance_transform_edt
 
-    prototypes = outlines(B)
+    def transforms(masks: np.ndarray) -> np.ndarray:
+        return np.array([distance_transform_edt(~mask).ravel() for mask in masks], np.float32)
 
-    def run(masks: np.ndarray) -> np.ndarray:
-        return np.array([[hausdorff_distance(a, b, method) for b in prototypes] for a in masks])
+    def largest(masks: np.ndarray) -> np.ndarray:
+        return np.array([table[np.flatnonzero(mask)].max(axis=0) for mask in masks])
 
-    return threaded(run, outlines(A), CORES)
-
-
-def tree_hausdorff(A: list[np.ndarray], B: list[np.ndarray], reduce: Any) -> np.ndarray:
-    """One k-d tree a set, queried with the points of all the other sets at once."""
-    from scipy.spatial import KDTree
-
-    def one_sided(sources: list[np.ndarray], targets: list[np.ndarray]) -> np.ndarray:
-        points = np.array(sources)
-        return threaded(
-            lambda run: np.array([reduce(KDTree(t).query(points)[0], axis=1) for t in run]), targets
-        )
-
-    return np.maximum(one_sided(A, B).T, one_sided(B, A))
+    contours = outlines(images)
+    table = np.ascontiguousarray(threaded(transforms, contours).T)
+    one_sided = threaded(largest, contours)
+    return np.maximum(one_sided, one_sided.T)
 
 
-def scipy_hausdorff(A: list[np.ndarray], B: list[np.ndarray]) -> np.ndarray:
-    from scipy.spatial.distance import directed_hausdorff as directed
+def numpy_distortion(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    from scipy.ndimage import sobel, uniform_filter
 
-    return np.array([[max(directed(a, b)[0], directed(b, a)[0]) for b in B] for a in A])
+    def gradients(images: np.ndarray) -> np.ndarray:
+        padded = np.pad(images.astype(np.float32) / 255, ((0, 0), (3, 3), (3, 3)))
+        return np.array([[sobel(x, axis, mode="constant") for axis in (0, 1)] for x in padded])
+
+    def one_sided(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        best = np.inf
+        for dy, dx in np.ndindex(5, 5):
+            costs = np.square(a[..., 2:32, 2:32] - b[..., dy : dy + 30, dx : dx + 30]).sum(axis=1)
+            best = np.minimum(best, 9 * uniform_filter(costs, (1, 3, 3))[:, 1:-1, 1:-1])
+        return np.sum(best, axis=(1, 2))
+
+    def rows(some: np.ndarray) -> np.ndarray:
+        return np.array([one_sided(a[None], others) + one_sided(others, a[None]) for a in some])
+
+    others = gradients(second)
+    return np.sqrt(threaded(rows, gradients(first), CORES) / 2)
 
 
 def numpy_tangent(images: np.ndarray) -> np.ndarray:
@@ -180,32 +182,11 @@ def framed(images: Any, size: int, change: Callable[[np.ndarray], np.ndarray]) -
     return frames
 
 
-def pillow_fit(images: Any, size: int, keep_aspect: bool = True) -> np.ndarray:
+def pillow_fit(images: Any, size: int) -> np.ndarray:
     from PIL import Image
 
     def resize(crop: np.ndarray) -> np.ndarray:
         sides = [int(side * size / max(crop.shape) + 0.5) for side in crop.shape[::-1]]
-        new = sides if keep_aspect else (size, size)
-        return np.asarray(Image.fromarray(crop).resize(new, Image.Resampling.BILINEAR))
+        return np.asarray(Image.fromarray(crop).resize(sides, Image.Resampling.BILINEAR))
 
     return threaded(lambda run: framed(run, size, resize), images, CORES)
-
-
-def scipy_despeckle(images: np.ndarray) -> np.ndarray:
-    from scipy.ndimage import label
-
-    def clean(image: np.ndarray) -> np.ndarray:
-        pieces = label(image > 127, np.ones((3, 3)))[0]
-        areas = np.bincount(pieces.ravel())
-        small = areas < 0.02 * areas[1:].max()
-        small[0] = False
-        return image * ~small[pieces]
-
-    return threaded(lambda run: np.array([clean(image) for image in run]), images)
-
-
-def numpy_jitter(images: np.ndarray) -> np.ndarray:
-    def shifted(image: np.ndarray) -> np.ndarray:
-        return np.roll(image, np.random.default_rng(zlib.crc32(image)).integers(-4, 5), axis=1)
-
-    return np.array([shifted(image) for image in images])
