@@ -29,3 +29,6 @@ slurm-init-seconds-before-status-checks: 10
 # default-resources:
 #   slurm_partition: short
 #   slurm_account: my-project
+# The table of errors is made beside the rest of the group, and needs no job of its own.
+group-components:
+  finish: 2
