@@ -18,6 +18,15 @@ READING = [
     click.option("--name-column", metavar="NAME", help="The column of the objects' names."),
     click.option("--object-column", metavar="NAME", help="The column of image files or strings."),
     click.option("--ignore-column", "ignore_columns", metavar="NAME", multiple=True),
+    click.option("--labels", metavar="FILE", help="The labels, where DATA has none."),
+    click.option("--label-column", metavar="NAME", help="The column of labels: a title, 1 or -1."),
+    click.option("--match", type=click.Choice(["names", "order"]), help="How files are joined."),
+    click.option("--missing", metavar="TEXT", multiple=True, help="Marks a gap, instead of NA."),
+    click.option("--transpose", is_flag=True, default=None, help="The objects are columns."),
+    click.option("--image-shape", type=(int, int), metavar="H W", help="Each row is an image."),
+    click.option(
+        "--similarities/--no-similarities", default=None, help="Convert matrices of similarities."
+    ),
     click.option("--variable", "variables", metavar="NAME", multiple=True, help="Array or sheet."),
     click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
     click.option("--encoding", metavar="NAME", help="A table's encoding, if not UTF-8."),
@@ -31,7 +40,7 @@ def reading_options(command: Any) -> Any:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if value not in (None, (), False)}
+    return {key: value for key, value in options.items() if value not in (None, ())}
 
 
 def _cores(text: str) -> int:
@@ -76,10 +85,18 @@ def main() -> None:
     multiple=True,
     help="Use this preset, matrix or module:function. May be repeated.",
 )
-@click.option("--labels", metavar="FILE", help="The labels, where DATA has none.")
-@click.option("--label-column", metavar="NAME", help="The column of labels.")
+@click.option("--test", metavar="PATH", multiple=True, help="A test set, in the form of DATA.")
+@click.option(
+    "--feature-column",
+    "feature_columns",
+    metavar="NAME",
+    multiple=True,
+    help="Use this column, though it looks like an identifier or a label.",
+)
 @click.option("--group-column", metavar="NAME", help="The column of writers, patients, ...")
-@click.option("--symmetrise", is_flag=True, help="Average each matrix with its transpose.")
+@click.option(
+    "--symmetrise", is_flag=True, default=None, help="Average each matrix with its transpose."
+)
 @reading_options
 @click.option("--cores", "-c", default="all", metavar="N", help="Cores to use.  [default: all]")
 @click.option("--profile", metavar="NAME", help="A Snakemake profile: slurm, or your own folder.")
@@ -114,6 +131,7 @@ def run(
         # Paths mean what they meant where the command was typed.
         data, configfiles = [*map(_absolute, data)], tuple(map(_absolute, configfiles))
         reading["labels"] = reading["labels"] and _absolute(reading["labels"])
+        reading["test"] = tuple(map(_absolute, reading["test"]))
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
     settings = requested_settings(data, study, configfiles, representations, given(reading))
@@ -149,7 +167,7 @@ def predict(
 
     _check_output(Path(output), data)
     trained = load_model(model, measure=measure)
-    options = trained.reading | {"kind": trained.kind} | given(reading)
+    options = trained.reading_options(given(reading))
     objects = load(list(data), labelled=False, n_jobs=cores, **options)
     posteriors = trained.posteriors(objects, n_jobs=cores)
     labels = trained.classes[posteriors.argmax(axis=1)]

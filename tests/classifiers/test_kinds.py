@@ -42,8 +42,8 @@ def test_ones_own_measure_gets_the_objects_unchanged(form, estimator):
 
 def test_a_kind_overrides_what_the_objects_look_like():
     # Arrays of two columns are taken for point sets.
-    strips = np.ones((20, 8, 2))
-    strips[LABELS == 1, 2:6] = 0
+    strips = np.zeros((20, 8, 2))
+    strips[:, 2:5, 0] = strips[LABELS == 1, 4, 1] = 1
     assert dissim.DissimilarityClassifier().fit(strips, LABELS).kind_ == "points"
     model = dissim.DissimilarityClassifier(kind="images").fit(strips, LABELS)
     assert (model.model_.kind, model.score(strips, LABELS)) == ("images", 1)

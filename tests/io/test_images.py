@@ -1,6 +1,5 @@
 import gzip
 import io
-import json
 import os
 import struct
 import subprocess
@@ -10,13 +9,12 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image
 from scipy.io import savemat
 
-from dissim import InputError, load, load_builtin
+from dissim import InputError, load
 from dissim.datasets import limits
 from dissim.io.fingerprint import fingerprint
-from dissim.io.ink import to_ink
 from dissim.io.sources import RESULTS_MARK
 
 INK = np.zeros((24, 17), np.uint8)
@@ -128,51 +126,6 @@ def test_exif_orientation(tmp_path, suffix, orientation, turns):
     assert np.array_equal(read(path) > 127, INK > 0)
 
 
-def test_tight_crops_are_judged_by_their_shape_either_way_round():
-    for image in load_builtin("digits", per_class=40).objects:
-        crop = image[image.any(axis=1)][:, image.any(axis=0)]
-        inks, votes = to_ink([crop, 255 - crop], "mixed")
-        assert votes[0] == -votes[1] < 0
-        assert np.array_equal(inks, [crop, crop])
-
-
-def bold_shapes():
-    """Tight crops: a block L, U, i and bar, which mislead, and discs, which do not."""
-    corner, notched, dotted, bar = np.full((4, 20, 12), 255, np.uint8)
-    corner[:14, 5:] = notched[:12, 4:8] = dotted[4:6] = 0
-    discs = [Image.new("L", (side, 30)) for side in range(20, 40)]
-    for disc in discs:
-        ImageDraw.Draw(disc).ellipse((0, 0, disc.width - 1, 29), 255)
-    return [corner, notched, dotted, bar, *map(np.asarray, discs)]
-
-
-@pytest.mark.parametrize(("flip", "ink"), [(0, "mostly_light"), (255, "mostly_dark")])
-def test_unclear_images_follow_the_majority_and_clear_ones_do_not(tmp_path, flip, ink):
-    shapes = bold_shapes()
-    paths = [saved(tmp_path / f"{k:02d}.png", shape ^ flip) for k, shape in enumerate(shapes)]
-    paths.append(saved(tmp_path / "other way.png", ~INK ^ flip))
-    data = load(tmp_path, labelled=False)
-    assert json.loads(json.dumps(data.reading)) == {"kind": "images", "ink": ink, "max_side": 512}
-    for path, image, expected in zip(paths, data.objects, [*shapes, INK], strict=True):
-        assert np.array_equal(image, expected)
-        assert np.array_equal(read(path, **data.reading), expected)
-    assert not any(map(np.array_equal, map(read, paths[:4]), shapes))
-
-
-def test_empty_images_stay_empty_whatever_the_majority(tmp_path):
-    for image in (np.full((5, 5), 255, np.uint8), np.zeros((5, 5, 4), np.uint8)):
-        assert not read(saved(tmp_path / "f.png", image), ink="mostly_dark").any()
-
-
-def test_without_a_majority_each_image_is_judged_alone(tmp_path):
-    discs = bold_shapes()[4:]
-    for k, disc in enumerate(discs):
-        saved(tmp_path / f"{k:02d}.png", ~disc if k % 2 else disc)
-    data = load(tmp_path, labelled=False)
-    assert data.reading["ink"] == "mixed"
-    assert all(map(np.array_equal, data.objects, discs))
-
-
 def test_ink_is_reported_overridden_and_the_same_alone(folder):
     saved(folder / "a/1.png", INK)
     data = load(folder)
@@ -181,20 +134,6 @@ def test_ink_is_reported_overridden_and_the_same_alone(folder):
     assert "light pixels of 1 (such as a/1.png)" in data.notes[0]
     assert np.array_equal(read(folder / "a/1.png"), data.objects[0])
     assert np.array_equal(read(folder / "a/1.png", ink="dark"), 255 - INK)
-
-
-def test_the_grain_of_paper_is_taken_away():
-    grain = np.random.default_rng(0).integers(195, 206, INK.shape)
-    page = np.where(INK, 60, grain).astype(np.uint8)
-    [image], _ = to_ink([page], "mixed")
-    assert np.array_equal(image == 255, INK > 0)
-    assert np.mean(image[INK == 0] == 0) > 0.4
-    assert np.array_equal(to_ink([INK.T, 255 - page], "mixed")[0][1], image)
-
-
-@pytest.mark.parametrize("tone", [0, 200, 255])
-def test_a_blank_image_has_no_ink(tmp_path, tone):
-    assert not read(saved(tmp_path / "f.png", np.full((5, 5), tone, np.uint8))).any()
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg"])
@@ -241,7 +180,7 @@ def test_class_folders_given_apart_or_under_train_and_test(folder, tmp_path):
     assert_is_tree(load([folder / "a", folder / "b é"]))
     for name in ("train/x/1.png", "train/y/1.png", "test/x/2.png"):
         saved(tmp_path / "split" / name, INK)
-    assert load(tmp_path / "split").labels.tolist() == ["x", "x", "y"]
+    assert load(tmp_path / "split").labels.tolist() == ["x", "y", "x"]
 
 
 @pytest.mark.parametrize("header", ["file,label,writer\n", "File name,Class,Patient ID\n", ""])
@@ -268,8 +207,7 @@ def test_a_flat_folder_with_a_table(tmp_path, table):
     (tmp_path / "truth.csv").write_text(table)
     assert load(tmp_path).labels.tolist() == ["control", "patient", "patient"]
     saved(tmp_path / "images/4.png", INK)
-    with pytest.raises(InputError, match=r"'4(\.png)?' is in .* but not in .*truth.csv"):
-        load(tmp_path)
+    assert "want of a label: 1 of the objects, such as 'images/4.png'" in load(tmp_path).notes[-1]
     assert load(tmp_path / "images", labelled=False).names.tolist() == [f"{n}.png" for n in "1234"]
 
 

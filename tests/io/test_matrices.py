@@ -12,12 +12,7 @@ from dissim import InputError, load
 from dissim.io.fingerprint import fingerprint
 
 D = np.array([[0, 1.5, 4, 5], [1.5, 0, 3, 6.25], [4, 3, 0, 2], [5, 6.25, 2, 0]])
-NAMES, LABELS = ["p", "class", "=r", "s é"], ["007", "007", "NA", "NA"]
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+NAMES, LABELS = ["p", "class", "=r", "s é"], ["007", "007", "x y", "x y"]
 
 
 def frame(values=D, rows=(0, 1, 2, 3), columns=(0, 1, 2, 3)):
@@ -120,7 +115,7 @@ def test_matlab_keeps_rows_as_rows(save):
 
 @pytest.mark.parametrize("several_lists", [False, True])
 def test_prtools_objects(several_lists):
-    fields = {"data": D, "lablist": np.array(["NA ", "007"]), "nlab": np.array([[2, 2, 1, 1]]).T}
+    fields = {"data": D, "lablist": np.array(["x y", "007"]), "nlab": np.array([[2, 2, 1, 1]]).T}
     if several_lists:
         one = np.ones((1, 1))
         rows = [
@@ -128,7 +123,7 @@ def test_prtools_objects(several_lists):
             one,
             one,
             "crisp",
-            cells("NA", "007"),
+            cells("x y", "007"),
             one,
             one,
             "crisp",
@@ -298,7 +293,6 @@ def changed(row, column, value):
         (changed(0, 0, 9), "row 'p', column 'p' is 9, where .* should be 0"),
         (np.exp(-D), "similarities"),
         (1 - D / 4, "similarities"),
-        (np.tril(D), "one whole triangle"),
         (D[:3, :3], "3 objects but 4 labels"),
         (D.astype(object), "Python objects"),
         (D.astype(complex), "no real numbers"),

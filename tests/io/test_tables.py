@@ -8,7 +8,7 @@ from dissim.base.files import write_csv
 from dissim.cli import run
 from dissim.io.options import Options, option
 
-CLEAN = "id,width,height,label\na,1.5,-2,007\nb,1234.25,0.5,007\nc,3,4,NA\n"
+CLEAN = "id,width,height,label\na,1.5,-2,007\nb,1234.25,0.5,007\nc,3,4,no\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -53,24 +53,21 @@ def read(tmp_path):
 def test_a_table_as_it_is_saved(read, text):
     data = read(text)
     assert (data.kind, data.objects.tolist()) == ("vectors", [[1.5, -2], [1234.25, 0.5], [3, 4]])
-    assert data.labels.tolist() == ["007", "007", "NA"]
+    assert data.labels.tolist() == ["007", "007", "no"]
     assert (data.names.tolist(), data.columns.tolist()) == (list("abc"), ["width", "height"])
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("0.5", ""), "line 3, column 'height' is empty"),
-        (CLEAN.replace("0.5", "NaN"), "line 3, column 'height' holds 'NaN'"),
-        (GERMAN.replace("0,5", "n/a"), "line 3, column 'height' holds 'n/a'"),
+        (CLEAN.replace("0.5", "inf"), "row 'b', column 'height' is inf"),
+        (GERMAN.replace("0,5", "low"), "line 3, column 'height' holds 'low'.* missing"),
         (GERMAN.replace("0,5", "0.5"), "line 3, column 'height' holds '0.5'"),
         (CLEAN.replace("0.5", "0,5"), "line 3 has 5 cells"),
-        (CLEAN.replace(",NA", ""), "line 4, column 'label' is empty"),
         (CLEAN.replace("\nb", '\n"b'), "line 3: a quotation mark is never closed"),
-        (CLEAN.replace("\nb", "\na"), "2 objects named 'a'"),
         (CLEAN.replace("height", "width"), "2 columns named 'width'"),
         (CLEAN.replace("height", "class"), "choose one with label_column"),
-        (CLEAN.replace("label", "y").replace("NA", "1"), "has no labels"),
+        (CLEAN.replace("label", "y").replace("no", "1"), "has no labels"),
         ("x,w,label\n1,5 kg,a\n2,6 kg,b\n", "'5 kg', which is not a number"),
         ("x;label\n1.234;a\n12;b\n", "1.234, which may have a decimal mark"),
         ("word,x,y,label\nu,1,2,a\nv,3,4,b\n", "both strings"),
@@ -93,7 +90,7 @@ def test_decimal_settles_an_ambiguous_number(read, decimal, value):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named_and_can_be_set(read, tmp_path, encoding):
-    assert read(CLEAN.replace("NA", "é"), encoding=encoding).labels[2] == "é"
+    assert read(CLEAN.replace("no", "é"), encoding=encoding).labels[2] == "é"
     with pytest.raises(InputError, match="set encoding"):
         load(tmp_path / "t.csv")
 
@@ -102,7 +99,7 @@ def test_columns_by_option(read):
     text = "Nr,Arzt,x,year,Art,class\n5,u,1,2020,1,9\n6,v,2,2021,2,9\n7,v,3,2022,2,9\n"
     options = {"name_column": "Nr", "group_column": "arzt", "ignore_columns": "year"}
     data = read(text, label_column="Art", **options)
-    assert data.objects.tolist() == [[1], [2], [3]]
+    assert data.objects.tolist() == [[1, 9], [2, 9], [3, 9]]
     assert [*data.names, *data.groups, *data.labels] == list("567uvv122")
     with pytest.raises(InputError, match="no column 'Sorte'"):
         read(text, label_column="Sorte", **options)
@@ -156,12 +153,12 @@ def test_the_reading_carries_columns_over_to_new_objects(read):
 
 def test_messages_name_flags_that_exist():
     flags = {parameter.name: parameter.opts[0] for parameter in run.params}
-    for name in vars(Options()).keys() - {"labelled"}:
+    for name in vars(Options()).keys() - {"labelled", "scored", "header"}:
         assert option(name) == f"{name} ({flags[name]})"
 
 
 def test_unlabelled_tables(read):
-    data = read(CLEAN.replace(",NA", ","), labelled=False, label_column="label", labels="gone.csv")
+    data = read(CLEAN.replace(",no", ","), labelled=False, label_column="label", labels="gone.csv")
     assert (data.labels, data.objects.shape) == (None, (3, 2))
     assert read("1,2.5\n", labelled=False, kind="vectors").objects.tolist() == [[1, 2.5]]
 
@@ -195,7 +192,7 @@ def test_an_identifier_is_no_feature(tmp_path, title, values):
     data = load(tmp_path / "t.csv")
     assert data.columns.tolist() == ["acid", "atomic_number"]
     assert data.objects[3].tolist() == [0.75, 1]
-    assert (data.groups is not None) == (title == "patient_no")
+    assert (data.groups is not None) == (len(set(values)) == 2)
     assert title in " ".join(data.notes)
 
 

@@ -23,7 +23,7 @@ def objects(kind, count):
         made[1:3] = made[0]
         made[2, 9, 9] ^= 255
         return made
-    made = generator.normal(size=(count, 5 if kind == "vectors" else 333))
+    made = generator.exponential(size=(count, 5 if kind == "vectors" else 333))
     made[1:3] = made[0]
     made[2, 0] += 1e-4
     return made

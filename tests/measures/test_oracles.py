@@ -159,6 +159,23 @@ def test_vectors_match_scipy_also_far_from_the_origin(features, offset):
     np.testing.assert_allclose(pairwise(X, measure="cosine"), cdist(X, X, "cosine"), atol=1e-13)
 
 
+@pytest.mark.parametrize("features", [9, 200])
+def test_bray_curtis_and_tanimoto_match_scipy(features):
+    counts = np.random.default_rng(0).poisson(2, (30, features))
+    expected = cdist(counts, counts, "braycurtis")
+    np.testing.assert_allclose(pairwise(counts, measure="bray_curtis"), expected, atol=1e-13)
+    bits = counts > 1
+    expected = cdist(bits, bits, "jaccard")
+    np.testing.assert_allclose(pairwise(bits, measure="tanimoto"), expected, atol=1e-13)
+    assert pairwise([[1, 2], [3, 1]], measure="tanimoto")[0, 1] == pytest.approx(1 - 5 / 10)
+
+
+@pytest.mark.parametrize("name", ["cosine", "bray_curtis", "tanimoto"])
+def test_rows_of_zeros_are_alike_and_unlike_all_others(name):
+    found = pairwise([[0, 0], [0, 0], [3, 4]], measure=name)
+    np.testing.assert_allclose(found, [[0, 0, 1], [0, 0, 1], [1, 1, 0]])
+
+
 @pytest.mark.parametrize("features", [65, 426, 1500])
 def test_matrix_products_do_not_depend_on_the_tiling(features):
     X = np.random.default_rng(0).normal(size=(500, features))
@@ -172,7 +189,7 @@ def test_matrix_products_do_not_depend_on_the_tiling(features):
     [
         ("euclidean", [1, np.inf], "infinity"),
         ("euclidean", [1], "shape"),
-        ("cosine", [0, 0], "zeros"),
+        ("bray_curtis", [0, -1], "negative"),
     ],
 )
 def test_a_bad_vector_is_named(name, bad, cause):

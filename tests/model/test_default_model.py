@@ -173,10 +173,10 @@ def test_views_and_presets_are_taken_by_name(name):
 
 
 def test_a_bad_prototype_is_named():
-    X = np.random.default_rng(0).normal(size=(600, 3))
-    X[400] = 0
-    with pytest.raises(InputError, match="object 400 is all zeros"):
-        DissimilarityClassifier(["cosine"]).fit(X, np.arange(600) % 2)
+    X = np.random.default_rng(0).random((600, 3))
+    X[400] = -1
+    with pytest.raises(InputError, match="object 400 has a negative"):
+        DissimilarityClassifier(["bray_curtis"]).fit(X, np.arange(600) % 2)
 
 
 def test_unnamed_columns_must_be_as_many_as_in_training():

@@ -18,7 +18,7 @@ from dissim.study.folders import (
     occupy,
     study_name,
 )
-from dissim.study.messages import announce_folder, exiting, refusing, repeat_mistakes
+from dissim.study.messages import announce_data, announce_folder, exiting, refusing, repeat_mistakes
 from dissim.study.publishing import figure_captions
 from dissim.study.running import cache_variables
 from dissim.study.settings import complete_settings
@@ -38,6 +38,7 @@ def design():
     Unless the settings say how large the data is, a rule that calls this waits until it is read.
     """
     summary = EXPECTED or DatasetSummary.load(checkpoints.summarise_data.get().output[0])
+    announce_data(summary.description)
     with refusing():
         found = Design(config, summary)
         costs.check_memory(found)

@@ -18,6 +18,7 @@ from dissim.classifiers.inputs import (
     check_labels,
     check_objects,
     checked_groups,
+    own_columns,
     pairwise_tags,
 )
 from dissim.classifiers.stacking import Stack, can_judge, fit_stack
@@ -166,6 +167,7 @@ class TrainedCombiner(_Combiner):
         self.estimators_ = self._fit_members(objects, labels, groups)
         merged = checked_groups(objects, groups)
         folds = partition(labels, merged, [1] * FOLDS, np.random.default_rng(self.random_state))
+        columns = own_columns(objects) if self.precomputed else None
         scores, truth = [], []
         for fold in range(FOLDS):
             rest = np.flatnonzero(folds != fold)
@@ -173,8 +175,8 @@ class TrainedCombiner(_Combiner):
             if not len(test) or len(set(labels[rest])) < 2:
                 continue
             training, testing = take(objects, rest), take(objects, test)
-            if self.precomputed and objects.shape[1] == len(labels):
-                training, testing = training[:, rest], testing[:, rest]
+            if columns is not None:
+                training, testing = training[:, columns[rest]], testing[:, columns[rest]]
             members = self._fit_members(training, labels[rest], merged[rest])
             scores.append(np.maximum(self._log_posteriors(members, testing), LEAST_LOG))
             truth.append(labels[test])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
     check_array,
@@ -18,15 +18,27 @@ from sklearn.utils.validation import (
 
 from dissim.base.checks import check_choice, is_precomputed
 from dissim.base.errors import InputError
+from dissim.datasets.cells import as_cells, holds_text
 from dissim.datasets.dataset import Objects
 from dissim.datasets.groups import linked_groups
 from dissim.datasets.kinds import KINDS, content_keys, is_ink
+from dissim.datasets.similarities import refuse_similarities
 from dissim.images.batches import is_point_set
+from dissim.io.image_files import ink_of_arrays
 from dissim.measures.driver import as_sequence
+from dissim.measures.features import FEATURES
 from dissim.measures.representation import get_representations
 
 
-class PosteriorClassifier(ClassifierMixin, BaseEstimator):
+class PairwiseMixin:
+    """Tells scikit-learn that a pairwise X holds distances, where it would assume a kernel."""
+
+    @property
+    def metric(self) -> str | None:
+        return "precomputed" if get_tags(self).input_tags.pairwise else None
+
+
+class PosteriorClassifier(PairwiseMixin, ClassifierMixin, BaseEstimator):
     """A classifier that predicts the class with the largest of its `predict_proba`."""
 
     def predict(self, X: Objects) -> np.ndarray:
@@ -49,7 +61,8 @@ def checked_input(
         return check_distances(estimator, X, reset=reset)
     listed = [] if representations in ("auto", ["auto"]) else get_representations(representations)
     unchanged = any(each.is_own_measure for each in listed)
-    return check_objects(estimator, X, reset=reset, unchanged=unchanged)
+    mixed = all(each.features and FEATURES[each.features].takes == "tables" for each in listed)
+    return check_objects(estimator, X, reset=reset, unchanged=unchanged, mixed=mixed)
 
 
 def checked_groups(objects: Objects, groups: ArrayLike | None) -> np.ndarray:
@@ -65,24 +78,70 @@ def check_distances(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> n
         raise InputError(f"Dissimilarities have shape (n, r) or (n, r, p), not {D.shape}")
     check_non_negative(D, type(estimator).__name__)
     validate_data(estimator, X, reset=reset, skip_check_array=True)
+    if reset:
+        refuse_similarities(D)
     return D
 
 
-def check_objects(estimator: Any, X: Objects, *, reset: bool, unchanged: bool) -> Objects:
+def own_columns(D: np.ndarray) -> np.ndarray | None:
+    """The column of each training object in (n, r) or (n, r, p) distances, if each has one.
+
+    In a square matrix that is its row. Where an editor has removed rows, it is the next column in
+    which the object is at zero.
+    """
+    if D.shape[0] == D.shape[1]:
+        return np.arange(len(D))
+    columns = [-1]
+    for row in np.atleast_3d(D)[:, :, 0]:
+        zeros = np.flatnonzero(row[columns[-1] + 1 :] <= 1e-6 * row.max())
+        if not len(zeros):
+            return None
+        columns.append(columns[-1] + 1 + zeros[0])
+    return np.array(columns[1:])
+
+
+def check_objects(
+    estimator: Any, X: Objects, *, reset: bool, unchanged: bool, mixed: bool = False
+) -> Objects:
     """The objects in the form of their kind or, if they are for a user's own measure, `unchanged`.
 
-    With `reset`, this sets the estimator's `kind_`, from its parameter `kind` or else from X.
+    With `reset`, this sets the estimator's `kind_`, from its parameter `kind` or else from X. If
+    the estimator takes `mixed` tables, rows may have categories and gaps.
     """
     if hasattr(X, "iloc") and X.ndim == 1:
         X = X.tolist()
     if reset:
         estimator.kind_ = _kind(getattr(estimator, "kind", None), X, unchanged)
+        if estimator.kind_ == "vectors" and mixed and _is_mixed(X):
+            estimator.kind_ = getattr(estimator, "kind", None) or "tables"
+    if estimator.kind_ == "tables":
+        cells = as_cells(X)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        return cells
     if estimator.kind_ == "vectors":
-        options = (
-            {"dtype": None, "ensure_all_finite": False} if unchanged else {"dtype": np.float64}
-        )
-        return validate_data(estimator, X, reset=reset, **options)
-    return as_sequence(X) if unchanged else KINDS[estimator.kind_].check(as_sequence(X))
+        if unchanged:
+            return validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
+        finite = "allow-nan" if mixed else True
+        return validate_data(estimator, X, reset=reset, dtype=np.float64, ensure_all_finite=finite)
+    if unchanged:
+        return as_sequence(X)
+    objects = KINDS[estimator.kind_].check(as_sequence(X))
+    if estimator.kind_ == "images":
+        objects, ink = ink_of_arrays(objects, "auto" if reset else estimator.ink_)
+        estimator.ink_ = ink
+    return objects
+
+
+def _is_mixed(X: Any) -> bool:
+    """Whether rows of one length have text, a categorical column or a gap among them."""
+    if hasattr(X, "dtypes"):
+        return any(dtype.kind not in "biufc" for dtype in X.dtypes) or X.isna().any(axis=None)
+    cells = np.array(X, object) if isinstance(X, list) else X
+    if not isinstance(cells, np.ndarray) or cells.ndim != 2:
+        return False
+    if cells.dtype == object:
+        return holds_text(cells) or any(cell is None or cell != cell for cell in cells.flat)
+    return cells.dtype.kind == "U" or (cells.dtype.kind == "f" and bool(np.isnan(cells).any()))
 
 
 def _kind(given: str | None, X: Objects, unchanged: bool) -> str:

@@ -15,7 +15,14 @@ from dissim.base.errors import InputError
 from dissim.base.sampling import Seed, proportional_sample
 from dissim.base.threads import blocks, serial_blas
 from dissim.classifiers.fusion import FUSIONS, extend, fuse, scale_factors
-from dissim.classifiers.inputs import check_labels, checked_groups, checked_input, pairwise_tags
+from dissim.classifiers.inputs import (
+    PairwiseMixin,
+    check_labels,
+    checked_groups,
+    checked_input,
+    own_columns,
+    pairwise_tags,
+)
 from dissim.classifiers.weighting import Search
 from dissim.datasets.dataset import Objects
 from dissim.measures.representation import RepresentationLike, get_representations
@@ -25,7 +32,9 @@ MERGES = "extended", "learned", *(name for name in FUSIONS if name != "weighted_
 SAMPLE = 1000
 
 
-class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class DissimilarityTransformer(
+    PairwiseMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
     """Represent each object by its dissimilarities to prototypes from the training set.
 
     Parameters
@@ -124,10 +133,13 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
             return [
                 Computed(each.fit(objects, y, self.n_jobs), objects) for each in representations
             ]
-        if objects.shape[0] != objects.shape[1]:
-            raise InputError(f"A precomputed training X must be square, not {objects.shape}")
+        if (columns := own_columns(objects)) is None:
+            raise InputError(
+                f"A precomputed training X must be square, not {objects.shape}, or be some rows of "
+                "a square with zeros on its diagonal, as EditingSampler leaves them"
+            )
         count = np.atleast_3d(objects).shape[2]
-        return [Stored(objects, np.arange(len(objects)), matrix) for matrix in range(count)]
+        return [Stored(objects, columns, matrix) for matrix in range(count)]
 
     def _select(self, first: Computed | Stored, y: ArrayLike | None) -> np.ndarray:
         if self.prototypes is None:
@@ -137,7 +149,7 @@ class DissimilarityTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         labels = np.zeros(len(first.objects), int) if y is None else y
         options: dict[str, Any] = {"random_state": self.random_state, "n_jobs": self.n_jobs}
         if isinstance(first, Stored):
-            objects, options["measure"] = np.atleast_3d(first.objects)[:, :, 0], "precomputed"
+            objects, options["measure"] = first.block(np.arange(len(first.objects))), "precomputed"
         else:
             objects, options["measure"] = first.objects, first.representation
         return select(self.selection, objects, labels, self.prototypes, **options)

@@ -21,8 +21,8 @@ class Dataset:
         A name in `kinds.KINDS`, such as "images", "vectors", "strings" or "matrices".
     objects : sequence of length n
         Images are 2-D uint8 arrays of any sizes, with background 0 and full ink 255. Vectors are
-        one (n, d) array. One matrix of dissimilarities is an (n, r) array, and p of them are an
-        (n, r, p) array.
+        one (n, d) array, and so is a mixed table, with text for categories and NaN for gaps. One
+        matrix of dissimilarities is an (n, r) array, and p of them are an (n, r, p) array.
     labels : (n,) array of str, or None for unlabelled objects
     names : (n,) array of str
     groups : (n,) array of str, or None
@@ -38,6 +38,8 @@ class Dataset:
         SHA-256 of what was read, by the name of the file or folder.
     reading : dict
         The options with which `dissim.load` reads new objects as it read these.
+    test : (n,) array of bool, or None
+        The objects of the test set, if the data came with one.
     """
 
     kind: str
@@ -50,6 +52,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     checksums: dict[str, str] = field(default_factory=dict)
     reading: dict[str, Any] = field(default_factory=dict)
+    test: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.names)

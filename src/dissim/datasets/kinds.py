@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import ObjectError
+from dissim.datasets.cells import as_cells, row_keys, row_words
 from dissim.datasets.dataset import Objects
 from dissim.datasets.image_store import image_keys, open_images, save_images
 from dissim.datasets.packing import from_arrays, to_arrays
@@ -60,18 +61,14 @@ def is_ink(image: np.ndarray) -> bool:
     return image.ndim == 2 and image.dtype == np.uint8 and image.max(initial=0) == FULL_INK
 
 
-def as_ink(objects: Objects) -> list[np.ndarray]:
-    """Give each image's fullest pixel full ink, as `dissim.load` does with files."""
+def as_images(objects: Objects) -> list[np.ndarray]:
+    """Check that the objects are grey images."""
     images = as_arrays(objects)
     for index, image in enumerate(images):
-        if is_ink(image):
-            continue
         if image.ndim != 2 or image.dtype.kind not in "buif" or not image.size:
             raise ObjectError(index, "is not a 2-D array of numbers")
-        if not (image.min() >= 0 and np.isfinite(image.max())):
-            cause = "has values that are negative or not finite; background must be 0"
-            raise ObjectError(index, cause)
-        images[index] = np.rint(image * (FULL_INK / float(image.max() or 1))).astype(np.uint8)
+        if image.dtype.kind in "if" and not (image.min() >= 0 and np.isfinite(image.max())):
+            raise ObjectError(index, "has values that are negative or not finite")
     return images
 
 
@@ -103,7 +100,7 @@ class ObjectKind:
 KINDS = {
     "images": ObjectKind(
         ("gradient", "slanted_gradient", "rings", "frame", "pose"),
-        check=as_ink,
+        check=as_images,
         preview=np.asarray,
         measured_as=("vectors",),
         save=save_images,
@@ -111,7 +108,14 @@ KINDS = {
         keys=image_keys,
     ),
     "vectors": ObjectKind(
-        ("standardised", "euclidean", "relevant", "unit_length"), has_columns=True
+        ("standardised", "euclidean", "relevant", "unit_length"),
+        preview=row_words,
+        measured_as=("tables",),
+        has_columns=True,
+    ),
+    # Vectors with categories or gaps among their numbers.
+    "tables": ObjectKind(
+        ("scores", "steps"), check=as_cells, preview=row_words, has_columns=True, keys=row_keys
     ),
     "strings": ObjectKind(("levenshtein", "bigrams"), check=as_strings, preview=str),
     # The representations of matrices are the matrices themselves.

@@ -10,21 +10,29 @@ from dissim.datasets.dataset import Objects
 
 
 def to_arrays(objects: Objects) -> dict[str, np.ndarray]:
-    """Pack an array, a list of strings, or a list of arrays that have equally many axes."""
+    """Pack an array, a mixed table, or a list of strings or of arrays with equally many axes."""
     if isinstance(objects, np.ndarray) and objects.dtype.kind in "biufc":
         return {"array": objects}
+    if isinstance(objects, np.ndarray) and objects.ndim == 2:
+        return {"cells": _encoded(objects.tolist())}
     if all(isinstance(each, str) for each in objects):
-        return {"text": np.frombuffer(json.dumps(list(objects)).encode(), np.uint8)}
+        return {"text": _encoded(list(objects))}
     if not all(isinstance(each, np.ndarray) and each.dtype != object for each in objects):
         raise InputError("only objects that are strings or arrays of numbers can be saved")
     shapes = np.array([each.shape for each in objects])
     return {"values": np.concatenate([each.ravel() for each in objects]), "shapes": shapes}
 
 
+def _encoded(content: list[object]) -> np.ndarray:
+    return np.frombuffer(json.dumps(content).encode(), np.uint8)
+
+
 def from_arrays(arrays: Mapping[str, np.ndarray]) -> Objects:
     """Unpack what `to_arrays` made."""
     if "array" in arrays:
         return arrays["array"]
+    if "cells" in arrays:
+        return np.array(json.loads(arrays["cells"].tobytes()), object)
     if "text" in arrays:
         return json.loads(arrays["text"].tobytes())
     shapes = arrays["shapes"]

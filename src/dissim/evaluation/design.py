@@ -1,5 +1,6 @@
 """Which objects take part in an experiment, and in which role in each run."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from dissim.base.sampling import class_ranks, generator, stratified_sample
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.groups import object_groups
 from dissim.evaluation.splits import draw, interleave, split_run
+
+# More numbers than this, some of them rare, are no codes for classes.
+MOST_CODES = 20
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,13 @@ def index_objects(data: Dataset, sizes: list[int], seed: int) -> ObjectIndex:
     assert data.labels is not None
     classes, labels = np.unique(data.labels, return_inverse=True)
     groups = object_groups(data)
+    numeric = all(re.fullmatch(r"-?[\d.,]+", name) for name in classes.tolist())
+    if numeric and len(classes) > MOST_CODES and np.bincount(labels).min() == 1:
+        column = data.reading.get("label_column")
+        raise InputError(
+            f"the target{f' {column!r}' if column else ''} looks continuous: its {len(classes):,} "
+            "values are measurements, not classes. Cut them into classes, or set --label-column"
+        )
     for label, name in enumerate(classes.tolist()):
         if len(np.unique(groups[labels == label])) < 2:
             raise InputError(

@@ -28,7 +28,9 @@ AnyDefinition = Definition | MatrixDefinition
 
 def is_learned(definition: Mapping[str, object]) -> bool:
     """Whether a representation depends on the training set, so that runs cannot share it."""
-    return bool(definition.get("scaling") or definition.get("profile"))
+    if "matrix" in definition:
+        return bool(definition["profile"])
+    return Representation.from_dict(definition).learns
 
 
 def measure_shard(

@@ -8,11 +8,11 @@ import numpy as np
 from dissim.base.errors import InputError, reading
 from dissim.datasets.idx import read_idx
 from dissim.datasets.limits import check_bytes
+from dissim.io.entry import Entry, printable
 from dissim.io.matlab import from_prtools, read_mat
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource
 from dissim.io.readers import IDX
-from dissim.io.sources import Entry, printable
 
 ROLES = {
     "labels": ("labels", "label", "y", "lab", "classes", "class", "target", "targets"),
@@ -52,11 +52,11 @@ def array_parts(entry: Entry, options: Options) -> list[ParsedSource]:
         columns = {role: variables[name] for role, name in roles.items()}
         if isinstance(value, dict):
             with reading(where, "a PRTools dataset"):
-                value, labels = from_prtools(value, where)
+                value, labels = from_prtools(value)
             columns |= {} if labels is None else {"labels": labels}
         for role, column in columns.items():
-            if options.labelled or role in ("names", "columns"):
-                setattr(part, role, _texts(column, f"the {role} of {entry}"))
+            if options.wants_labels or role in ("names", "columns"):
+                setattr(part, role, _texts(column, f"the {role} of {entry}", role == "labels"))
         if options.labelled and "labels" in roles and not parts:
             part.notes.append(f"In {entry.stem}: labels from variable {roles['labels']!r}.")
         _set_objects(part, value, options)
@@ -80,7 +80,7 @@ def array_labels(entry: Entry, options: Options) -> ParsedSource:
         raise InputError(f"{entry} has no variable 'labels'")
     part = ParsedSource(str(entry), entry.stem)
     for role, key in roles.items():
-        setattr(part, role, _texts(variables[key], f"the {role} of {entry}"))
+        setattr(part, role, _texts(variables[key], f"the {role} of {entry}", role == "labels"))
     return part
 
 
@@ -91,6 +91,8 @@ def _variables(entry: Entry) -> dict[str, Any]:
     if entry.name.lower().endswith(".mat"):
         with reading(entry, "a MATLAB file"):
             variables = read_mat(entry)
+        if _holds_objects(variables):
+            return {entry.stem: variables}
         # A file with one plain struct stands for the struct's fields.
         only = next(iter(variables.values())) if len(variables) == 1 else None
         return only if isinstance(only, dict) and not _holds_objects(only) else variables
@@ -122,7 +124,7 @@ def _is_list(value: Any) -> bool:
 
 def _holds_objects(value: Any) -> bool:
     if isinstance(value, dict):
-        return {"data", "nlab", "lablist"} <= value.keys()
+        return {"data", "nlab", "lablist"} <= value.keys() or {"d", "l", "ll"} <= value.keys()
     return value is not None and value.size > 1
 
 
@@ -144,7 +146,7 @@ def _roles(variables: dict[str, Any], entry: Entry, options: Options) -> dict[st
     return roles
 
 
-def _texts(column: Any, what: str) -> list[str]:
+def _texts(column: Any, what: str, gaps: bool = False) -> list[str]:
     if not _is_list(column):
         raise InputError(
             f"Expected one number or text an object in {what} (from MATLAB, save them with cellstr)"
@@ -159,7 +161,7 @@ def _texts(column: Any, what: str) -> list[str]:
             cell = "" if math.isnan(cell) else repr(cell).removesuffix(".0")
         text = cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
         texts.append(printable(text.strip(" \0")))
-        if not texts[-1]:
+        if not texts[-1] and not gaps:
             raise InputError(f"Entry {index + 1} of {what} is empty")
     return texts
 
@@ -182,7 +184,7 @@ def _set_objects(part: ParsedSource, value: Any, options: Options) -> None:
         )
     elif value.ndim <= 2:
         part.kind, value = "numbers", np.atleast_2d(value)
-        if options.kind == "images" and not options.labelled:
+        if options.kind == "images" and not (options.labelled or options.image_shape):
             part.kind, value = "images", value[None]
     elif value.ndim == 3 and (options.kind == "matrices" or _are_matrices(value, options)):
         stacked_first = value.shape[1] == value.shape[2] != value.shape[0]

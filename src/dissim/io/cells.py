@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -22,13 +23,15 @@ class TextTable:
     """Delimited text that can be read again and again. Rows are numbered from 1, as lines are.
 
     `open` gives the text, and its first `skipped` rows are no part of the table. A `delimiter` of
-    " " stands for any run of spaces.
+    " " stands for any run of spaces. Some formats have `declared` a role for columns, by title.
     """
 
     where: str
-    open: Callable[[], IO[str]]
+    name: str
+    open: Callable[[], AbstractContextManager[IO[str]]]
     delimiter: str = ","
     skipped: int = 0
+    declared: dict[str, str] | None = None
 
     def top(self, count: int) -> dict[int, list[str]]:
         """The cells of the first `count` rows that are not blank, each row as wide as it is."""
@@ -58,12 +61,16 @@ class TextTable:
             )
         return max([width, *map(len, self.top(1).values())])
 
-    def read(self, first_row: int, as_text: Collection[int], **options: Any) -> pd.DataFrame:
+    def read(
+        self, first_row: int, as_text: Collection[int], gaps: Collection[str] = (), **options: Any
+    ) -> pd.DataFrame:
         """The rows from `first_row` on. Empty cells are NaN.
 
-        The columns `as_text` stay text, and the others become numbers where all their cells are.
-        `options` go to `pandas.read_csv`.
+        The columns `as_text` stay text, and the others become numbers where all their cells are
+        numbers or `gaps`. `options` go to `pandas.read_csv`.
         """
+        blanks = ["", "\x1a"]
+        absent = dict.fromkeys(range(self.width), (*blanks, *gaps)) | dict.fromkeys(as_text, blanks)
         try:
             with self.open() as file, warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -77,7 +84,7 @@ class TextTable:
                     skipinitialspace=True,
                     dtype=dict.fromkeys(as_text, object),
                     keep_default_na=False,
-                    na_values=["", "\x1a"],
+                    na_values=absent,
                     **options,
                 )
         except pd.errors.ParserError as error:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dissim.base.errors import InputError, reading
+from dissim.io.entry import Entry, joint_checksum
 from dissim.io.options import Options, parse_options
-from dissim.io.readers import IMAGE_SUFFIXES, TABLE, is_image
-from dissim.io.sources import Entry, Paths, as_paths, find_sources, joint_checksum
+from dissim.io.readers import IMAGE_SUFFIXES, TABLE, TEXT_SUFFIXES, is_image, suffix_of
+from dissim.io.sources import Paths, as_paths, find_sources
 
 CONTENT_BYTES = 256_000_000
 IMAGE_SUFFIX = re.compile(rf"\.({'|'.join(IMAGE_SUFFIXES)})\b", re.IGNORECASE)
@@ -25,9 +26,10 @@ def fingerprint(paths: Paths, **options: Any) -> str:
     options.pop("n_jobs", None)
     parsed = parse_options(options)
     with ExitStack() as stack:
-        sources = find_sources(as_paths(paths), parsed, stack)
-        entries = sources.images + sources.data + sources.labels
-        entries += [image for table in sources.data for image in _listed_images(table, parsed)]
+        entries = []
+        for sources in find_sources(as_paths(paths), parsed, stack).values():
+            entries += sources.images + sources.data + sources.labels
+            entries += [image for table in sources.data for image in _listed_images(table, parsed)]
     zips = dict.fromkeys(str(entry.archive.filename) for entry in entries if entry.archive)
     files = [Entry(Path(path).name, path) for path in zips]
     files += [entry for entry in entries if not entry.archive]
@@ -41,19 +43,20 @@ def fingerprint(paths: Paths, **options: Any) -> str:
     content = (
         joint_checksum(files) if sum(state[0] for state in states) <= CONTENT_BYTES else states
     )
-    return hashlib.sha256(repr((replace(parsed, labels=None), content)).encode()).hexdigest()
+    placeless = replace(parsed, labels=None, test=())
+    return hashlib.sha256(repr((placeless, content)).encode()).hexdigest()
 
 
 def _listed_images(entry: Entry, options: Options) -> list[Entry]:
     if entry.reader is not TABLE or entry.archive:
         return []
-    # This imports pandas, which a study of other data should not wait for.
-    from dissim.io.tables import is_workbook, read_tables
-
-    if not is_workbook(entry):
-        with reading(entry), entry.open() as file:
+    if suffix_of(entry.name) in TEXT_SUFFIXES:
+        with reading(entry), entry.unpacked() as file:
             if not IMAGE_SUFFIX.search(file.read(1 << 16).decode(options.encoding, "ignore")):
                 return []
+    # This imports pandas, which a study of other data should not wait for.
+    from dissim.io.tables import read_tables
+
     images = []
     with suppress(InputError):  # `load` explains what is wrong with the table
         for table in read_tables(entry, options):

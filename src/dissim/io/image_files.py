@@ -14,16 +14,19 @@ from PIL import Image
 from dissim.base.errors import InputError, reading
 from dissim.base.threads import blocks, thread_map
 from dissim.datasets import limits
+from dissim.datasets.dataset import numbered
+from dissim.io.entry import Entry
 from dissim.io.ink import is_dark, majority, to_ink
+from dissim.io.likeness import dark_by_likeness
 from dissim.io.options import Options, option
 from dissim.io.pixels import Grey, decode, fitted, from_array, open_image
-from dissim.io.sources import Entry
 
 BLOCK_PIXELS = 1 << 20
 # Images this large are decoded one at a time, so that memory does not grow with the cores.
 LARGE_PIXELS = 1 << 24
 # Smaller images than this are decoded faster on one thread, since most of that work holds the GIL.
 THREADED_PIXELS = 6000
+FEW_CLEAR = 0.25
 _large = threading.Lock()
 
 # The ink of an image, its vote, whether it came from opacity, and whether it was reduced.
@@ -69,32 +72,53 @@ def images_from_arrays(
     return _settle(convert, names, options, n_jobs)
 
 
+def ink_of_arrays(images: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], str]:
+    """The ink of grey images at their own sizes, and the value of `ink` for others like them."""
+    if not len(images):
+        return [], ink
+
+    def convert(rows: Sequence[int], tone: str) -> list[Result]:
+        return _finish([(images[row], False) for row in rows], tone, limits.IMAGE_PIXELS)
+
+    if ink == "auto":
+        votes = np.array(
+            [each[1] for each in convert(range(0, len(images), 1 + len(images) // 200), "mixed")]
+        )
+        # Images with no common polarity and no clear background are no drawings.
+        if majority(votes) == "mixed" and np.mean(abs(votes) == 1) < FEW_CLEAR:
+            ink = "light"
+    return _settle(convert, numbered(len(images)), Options(ink=ink), 1)[:2]
+
+
 def _settle(
     convert: Callable[[Sequence[int], str], list[Result]],
     names: Sequence[str],
     options: Options,
     n_jobs: int | None,
 ) -> Inked:
-    """Convert all images, and again those that the majority overrules."""
-    ink = "mixed" if options.ink == "auto" else options.ink
-    results = _in_blocks(convert, range(len(names)), ink, n_jobs)
+    """Convert all images, and again those whose own vote is overruled."""
+    first = "mixed" if options.ink == "auto" else options.ink
+    results = _in_blocks(convert, range(len(names)), first, n_jobs)
     images, *facts = map(list, zip(*results, strict=True))
     votes, opaque, reduced = map(np.array, facts)
-    if options.ink == "auto" and (ink := majority(votes)) != "mixed":
-        overruled = (votes == 0) | (is_dark(votes, ink) != is_dark(votes, "mixed"))
-        if rows := np.flatnonzero(overruled & ~opaque).tolist():
-            for row, result in zip(rows, _in_blocks(convert, rows, ink, n_jobs), strict=True):
+    ink, taken = majority(votes) if options.ink == "auto" else first, is_dark(votes, first)
+    dark = dark_by_likeness(images, votes, taken, ink)
+    # What an image of one tone is, only the majority can say.
+    overruled = ((dark != taken) | ((votes == 0) & (ink != first))) & ~opaque
+    for tone, chosen in ("dark", dark), ("light", ~dark):
+        if rows := np.flatnonzero(overruled & chosen).tolist():
+            for row, result in zip(rows, _in_blocks(convert, rows, tone, n_jobs), strict=True):
                 images[row] = result[0]
 
-    tones = np.where(opaque, "opaque", np.where(is_dark(votes, ink), "dark", "light")).tolist()
+    tones = np.where(opaque, "opaque", np.where(dark, "dark", "light")).tolist()
     counts = Counter(tones).most_common()
     shares = [
         f"the {tone} pixels of {count:,} (such as {names[tones.index(tone)]})"
         for tone, count in counts
     ]
-    taken = "; ".join(shares) if counts[1:] else f"the {counts[0][0]} pixels of every image"
+    inks = "; ".join(shares) if counts[1:] else f"the {counts[0][0]} pixels of every image"
     advice = f" If that is wrong, set {option('ink')} to dark or light."
-    notes = [f"Taken for ink: {taken}.{advice if options.ink == 'auto' else ''}"]
+    notes = [f"Taken for ink: {inks}.{advice if options.ink == 'auto' else ''}"]
     if reduced.any():
         notes.append(f"Images reduced to {options.max_side} pixels a side: {reduced.sum():,}.")
     return Inked(images, ink, notes)

@@ -1,7 +1,8 @@
 """Deciding which tone of an image is ink, and turning that tone into 255.
 
 Each image votes: above 0 for dark ink, below 0 for light. A vote of ±1 is clear and decides for
-its image. An image with a weaker vote follows the majority of the data set.
+its image. An image with a weaker vote follows the majority of the data set or, where that mixes
+both polarities, the images that it is like; see `likeness`.
 """
 
 from collections.abc import Sequence

@@ -1,32 +1,26 @@
 """Finding the header and the body among the rows of a table, as people and spreadsheets save it."""
 
-import re
 from collections.abc import Callable
 
 import pandas as pd
 
 from dissim.base.errors import InputError
+from dissim.datasets.cells import MISSING
 from dissim.io.cells import TextTable
 from dissim.io.numerals import NUMBER, evident_mark, usual_mark
 from dissim.io.options import Options
 from dissim.io.readers import is_image
 from dissim.io.table import Table, cell_text
+from dissim.io.titles import ROLES, title_key
 
-ROLES = {
-    "name": ("object", "name", "names", "id", "sample", "unnamed: 0"),
-    "object": ("file", "filename", "path", "image", "string", "text", "sequence", "word"),
-    "label": ("label", "labels", "class", "classes", "category", "target", "species"),
-    "group": ("group", "groups", "writer", "patient", "subject"),
-}
 LOOK_AHEAD = 30
+TOTALS = {"total", "totals", "sum", "mean", "average"}
+ORANGE_TYPES = {"", "c", "d", "s", "t", "continuous", "discrete", "string", "time", "numeric"}
+ORANGE_FLAGS = {"c": "label", "class": "label", "m": "meta", "meta": "meta", "i": "meta"}
+ORANGE_FLAGS |= {"ignore": "meta", "w": "meta", "weight": "meta"}
 
 
-def header_key(title: str) -> str:
-    """A column's title as it is compared with `ROLES`: "Patient ID" is "patient"."""
-    return re.sub("[_ ](id|name|no|nr|number)$", "", title.lower())
-
-
-def lay_out(source: TextTable, name: str, options: Options) -> Table:
+def lay_out(source: TextTable, options: Options) -> Table:
     """Find the header in the first rows, and have pandas read the body below it."""
     top = source.top(LOOK_AHEAD)
     if not top:
@@ -36,12 +30,18 @@ def lay_out(source: TextTable, name: str, options: Options) -> Table:
     usual = sorted(map(_filled, rows))[3 * len(rows) // 4]
     start, header = _find_header(rows, usual, source, options)
     first_line = lines[start] + (header is not None)
+    declared = source.declared or {}
+    if header and _has_orange_types(rows[start + 1 :]):
+        flags = top.get(lines[start] + 2, [])
+        declared, first_line = _orange_roles(header, rows[start + 1], flags), first_line + 2
+    elif header and rows[start + 1 :] and rows[start + 1][0].lower() == "#q2:types":
+        first_line = lines[start + 1] + 1
     sample = {line: cells for line, cells in top.items() if line >= first_line}
 
     mark = options.decimal or evident_mark(cell for cells in sample.values() for cell in cells)
     mark = mark or usual_mark(source.delimiter)
     texts = _text_columns(header or [], list(sample.values()), source.width)
-    cells = source.read(first_line, texts, decimal=mark).dropna(how="all")
+    cells = source.read(first_line, texts, options.gaps, decimal=mark).dropna(how="all")
     remarks_below = _remarks_below(cells, usual)
     repeats = _repeats_of(rows[start], cells) if header else []
     cells = cells.drop(index=[*remarks_below, *repeats])
@@ -50,15 +50,19 @@ def lay_out(source: TextTable, name: str, options: Options) -> Table:
 
     header = header or [""] * len(rows[start])
     kept = _used_columns(header, cells, source.where)
+    if options.header and not any(header):
+        header, kept = _as_in_training(header, kept, options)
     padded = (row + [""] * len(header) for line, row in sample.items() if line in cells.index)
     return Table(
         source,
-        name,
+        source.name,
         [header[column] for column in kept],
         cells[kept],
         mark,
         sample=[[row[column] for column in kept] for row in padded],
         remarks=lines[:start] + remarks_below,
+        declared=declared,
+        as_text=texts,
     )
 
 
@@ -67,8 +71,10 @@ def _find_header(
 ) -> tuple[int, list[str] | None]:
     """Which of the first rows starts the table, and its titles if it is a header."""
     titles = {word for words in ROLES.values() for word in words}
-    titles |= {header_key(getattr(options, f"{role}_column") or "label") for role in ROLES}
-    titled = _titled_row(rows, titles, usual)
+    named = (*(getattr(options, f"{role}_column") for role in ROLES), *options.header)
+    titles |= {title_key(title) for title in named if title and not NUMBER.fullmatch(title)}
+    is_declared = source.declared is not None or _has_orange_types(rows[1:])
+    titled = 0 if is_declared else _titled_row(rows, titles, usual)
     untitled = next(index for index, cells in enumerate(rows) if not _is_remark(cells, usual))
     start = untitled if titled is None else titled
     first, *below = rows[start:]
@@ -80,19 +86,54 @@ def _find_header(
     def height() -> int:
         return len(source.top(start + len(first) + 2)) - start
 
-    if titled is None and not short and not (below and _is_header(first, below[0], height)):
+    if titled is None and not short and not (below and _is_header(first, below, height)):
         return start, None
     header = [cell_text(cell) for cell in [first[0].removeprefix("# "), *first[1:]]]
-    named = header_key(header[0]) in (*ROLES["name"], *ROLES["object"])
-    if short and (source.delimiter == " " or not named):
+    has_names = title_key(header[0]) in (*ROLES["name"], *ROLES["object"])
+    if short and (source.delimiter == " " or not has_names):
         header.insert(0, "")
     return start, header
+
+
+def _has_orange_types(below: list[list[str]]) -> bool:
+    """Whether a header has Orange's rows of types and flags under it. A type may list values."""
+    if len(below) < 2 or not all(cell in ORANGE_TYPES or " " in cell for cell in below[0]):
+        return False
+    types, flags = below[0], " ".join(below[1]).split()
+    has_flags = _filled(below[1]) < len(types) and ORANGE_FLAGS.keys() & flags
+    # An empty row of flags is passed over, and then the data comes next.
+    above_numbers = (kind for kind, cell in zip(types, below[1], strict=False) if _is_value(cell))
+    return bool(has_flags) or not {"c", "continuous", "numeric"}.isdisjoint(above_numbers)
+
+
+def _orange_roles(header: list[str], types: list[str], flags: list[str]) -> dict[str, str]:
+    discrete = zip(header, types, strict=False)
+    roles = {title: "category" for title, kind in discrete if kind[:1] == "d" or " " in kind}
+    for title, cell in zip(header, flags, strict=False):
+        for flag in ORANGE_FLAGS.keys() & cell.split():
+            roles[title] = ORANGE_FLAGS[flag]
+    return roles
+
+
+def _as_in_training(
+    header: list[str], kept: list[int], options: Options
+) -> tuple[list[str], list[int]]:
+    """Titles for a table that has none: the training table's, all or without those it may lack."""
+    label = options.label_column
+    others = {label, options.name_column, options.group_column, *options.ignore_columns}
+    for lacking in (set(), {label}, others):
+        titles = [title for title in options.header if title not in lacking]
+        for columns in (list(range(len(header))), kept):
+            if len(titles) == len(columns) and options.kind != "matrices":
+                placed = dict(zip(columns, titles, strict=True))
+                return [placed.get(column, "") for column in range(len(header))], columns
+    return header, kept
 
 
 def _text_columns(header: list[str], sample: list[list[str]], width: int) -> set[int]:
     """The columns that are likely to be wanted as text, which saves reading them twice."""
     titles = {word for words in ROLES.values() for word in words}
-    titled = {column for column, title in enumerate(header) if header_key(title) in titles}
+    titled = {column for column, title in enumerate(header) if title_key(title) in titles}
     first = sample[0] if sample else []
     wordy = {column for column, cell in enumerate(first) if cell and not NUMBER.fullmatch(cell)}
     return {0, width - 1, *titled, *wordy}
@@ -103,8 +144,12 @@ def _row_texts(cells: pd.DataFrame, line: int) -> list[str]:
 
 
 def _remarks_below(cells: pd.DataFrame, usual: int) -> list[int]:
-    """The lines of remarks that stand apart under the table. Other short rows are faults."""
+    """The lines of totals, and of remarks that stand apart, under the table."""
     lines, end = cells.index, len(cells)
+    first = next(filter(None, _row_texts(cells, lines[-1])), "") if end > 2 else ""
+    is_total = first.lower().rstrip(":") in TOTALS and (cells.iloc[:-1, :2] != first).all(axis=None)
+    if is_total:
+        return [lines[-1], *_remarks_below(cells.iloc[:-1], usual)]
     while end > 0 and _is_remark(_row_texts(cells, lines[end - 1]), usual):
         end -= 1
     if end in (0, len(lines)):
@@ -142,6 +187,10 @@ def _is_value(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell)) or is_image(cell)
 
 
+def _is_fraction(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) and not cell.isdigit()
+
+
 def _is_remark(cells: list[str], usual: int) -> bool:
     text = next(filter(None, cells), "#")
     narrow = 2 * _filled(cells) <= usual or (_filled(cells) < usual and text[0] == "#")
@@ -154,7 +203,7 @@ def _titled_row(top: list[list[str]], titles: set[str], usual: int) -> int | Non
         others = [row for row in top[index + 1 :] if row != cells]
         # A word that recurs in its column, such as the label "patient", is no title.
         if _filled(cells) >= usual - 1 and any(
-            header_key(cell) in titles and all(row[j : j + 1] != [cell] for row in others)
+            title_key(cell) in titles and all(row[j : j + 1] != [cell] for row in others)
             for j, cell in enumerate(cells)
         ):
             return index
@@ -163,14 +212,27 @@ def _titled_row(top: list[list[str]], titles: set[str], usual: int) -> int | Non
     return None
 
 
-def _is_header(first: list[str], second: list[str], height: Callable[[], int]) -> bool:
+def _is_header(first: list[str], below: list[list[str]], height: Callable[[], int]) -> bool:
+    second = below[0]
     pairs = list(zip(first, second, strict=False))
     for upper, lower in pairs:
         if is_image(lower):
             return not is_image(upper)
-    if not first[0] and second[0]:
+    names = [cells[0] for cells in below]
+    # A blank corner stands above names. Above measurements, it is a gap.
+    if not first[0] and all(names) and not all(map(_is_fraction, names[:3])):
         return True
-    above_numbers = [upper for upper, lower in pairs if upper and NUMBER.fullmatch(lower)]
+    above_numbers = [
+        upper for upper, lower in pairs if upper not in ("", *MISSING) and NUMBER.fullmatch(lower)
+    ]
+    if not above_numbers:
+        # Categories recur in their columns, and titles do not.
+        repeating = [
+            (title, set(cells))
+            for title, *cells in zip(first, *below, strict=False)
+            if 3 * len(set(cells)) <= len(cells)
+        ]
+        return len(repeating) > 1 and not any(title in cells for title, cells in repeating)
     if 2 * sum(not NUMBER.fullmatch(upper) for upper in above_numbers) > len(above_numbers):
         return True
     # Columns may be numbered, as pandas does, above rows that are plainly something else.
@@ -181,4 +243,5 @@ def _is_header(first: list[str], second: list[str], height: Callable[[], int]) -
     # A square matrix of whole numbers may well start with the row 0, 1, 2.
     if height() == width and first[0] == "0" == second[1]:
         return False
-    return not all(map(str.isdigit, second)) or (height() == width + 1 and second[0] == "0")
+    is_square = height() == width + 1 and second[0] == "0"
+    return is_square or not all(map(str.isdigit, second)) or (width > 9 and height() != width)

@@ -1,38 +1,27 @@
 """From a user's files to a `Dataset`."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import Dataset, numbered
-from dissim.io.matrices import (
-    check_finite,
-    default_names,
-    join_matrices,
-    looks_like_matrix,
-    word_for_distances,
-)
+from dissim.io.appending import append
+from dissim.io.entry import Entry, joint_checksum
+from dissim.io.gathering import gather
+from dissim.io.labels import drop_unlabelled
 from dissim.io.options import KEPT, Options, option, parse_options
-from dissim.io.parsed import ParsedSource, add_labels, check_unique
-from dissim.io.sources import (
-    Entry,
-    Paths,
-    Sources,
-    as_paths,
-    find_sources,
-    joint_checksum,
-    shared_depth,
-)
-
-SPLIT_FOLDERS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+from dissim.io.parsed import ParsedSource
+from dissim.io.sources import Paths, Sources, as_paths, find_sources
+from dissim.io.splits import TEST, TRAIN, VALIDATION, parse_split
 
 
 def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
-    """Read images, dissimilarity matrices, feature vectors or strings.
+    """Read images, dissimilarity matrices, tables or strings.
 
     Parameters
     ----------
@@ -41,26 +30,43 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         `.npz`, `.mat`, IDX), or several matrices. docs/formats.md describes each form.
     n_jobs : int
         Threads that decode images.
-    labelled : bool, default True
-        False reads objects to be classified, which need no labels and are given none.
-    kind : {"images", "vectors", "strings", "matrices"}, optional
-        Inferred by default.
+    labelled : bool or "auto", default True
+        False reads objects to be classified, which need no labels and are given none. "auto" reads
+        them likewise, but keeps any labels that they have.
+    kind : str, optional
+        Such as "images", "vectors", "tables", "strings" or "matrices". Inferred by default.
+    test : path or sequence of paths, optional
+        A test set, which is read as the training objects were and marked in `Dataset.test`.
     labels : path, optional
         A file of labels, with optional names and groups.
+    match : {"names", "order"}, optional
+        How to join labels or prototypes, where the files leave that open.
     ink : {"auto", "dark", "light", "mostly_dark", "mostly_light", "mixed"}
         The last three say what an image gets whose own polarity is unclear: dark ink, light ink,
         or its own best guess. "auto" picks among them by the majority of the images.
     max_side : int, default 512
         Images with a longer side are reduced to this.
     label_column, group_column, name_column, object_column : str, optional
-        The columns, or variables, with these roles. The last holds file names or strings.
-    ignore_columns : sequence of str
+        The columns, or variables, with these roles. The last holds file names or strings. A number
+        that is no column's title is a position, from 1 or back from -1.
+    ignore_columns, feature_columns : sequence of str
+        Columns to leave out, and columns to use though they look like identifiers or labels.
+    header : sequence of str
+        The training table's titles, which a new table without a header takes.
+    missing : sequence of str
+        The texts that stand for a gap, besides an empty cell. By default ?, NA, #N/A and the like.
+    transpose : bool, default False
+        The table has its objects as columns.
+    image_shape : (height, width), optional
+        Each row of numbers is an image.
     decimal : {".", ","}, optional
     encoding : str, default "utf-8"
     variables : sequence of str
         The variables or sheets to read. All that hold objects by default.
     symmetrise : bool, default False
         Average each square matrix with its transpose.
+    similarities : bool, optional
+        True converts the matrices to dissimilarities, and False accepts them as they are.
 
     Returns
     -------
@@ -73,186 +79,90 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         Names the file, the cell where there is one, and the cause.
     """
     parsed, given = parse_options(options), as_paths(paths)
-    where = ", ".join(map(str, given)) if len(given) < 4 else f"{given[0]} and the other files"
     with ExitStack() as stack:
-        sources = find_sources(given, parsed, stack)
-        part, matrices = _gather(sources, where, parsed)
-        if parsed.labelled:
-            _check_labels(part, parsed)
-        files = part.objects if part.kind == "files" else []
-        if part.kind in ("files", "images"):
-            _find_ink(part, parsed, n_jobs)
-        checksums = _checksums(given, sources, files)
-    if sources.skipped:
-        part.notes.append(
-            f"Files not read: {len(sources.skipped):,}, such as {sources.skipped[0].name}."
-        )
+        splits = find_sources(given, parsed, stack)
+        skipped = [entry for sources in splits.values() for entry in sources.skipped]
+        data = _read(splits.pop(TRAIN), given, parsed, n_jobs)
+        assert data is not None
+        # Further splits are read as new objects are, so that they decide nothing.
+        alike = replace(parsed, labelled=False, scored=True, **data.reading)
+        classes = set() if data.labels is None else set(data.labels.tolist())
+        further = {}
+        for split, sources in splits.items():
+            own = as_paths(parsed.test) if split == TEST and parsed.test else given
+            further[split] = _read(sources, own, alike, n_jobs, classes)
+            if further[split] is None:
+                first = (sources.data + sources.images)[0]
+                if own is not given:
+                    raise InputError(
+                        f"The test set {parsed.test[0]} has no labels. Give it labels as the "
+                        f"training set has them, or a file labels.csv as one more {option('test')}"
+                    )
+                note = (
+                    f"The {split} objects, such as {first.name}, have no labels and are not used."
+                )
+                data = replace(data, notes=(*data.notes, note))
+    labelled = {split: other for split, other in further.items() if other is not None}
+    for split, other in labelled.items():
+        # Validation objects are trained on, unless they are the only ones to test on.
+        data = append(data, other, split, is_test=split == TEST or TEST not in labelled)
+    if skipped:
+        note = f"Files not read: {len(skipped):,}, such as {skipped[0].name}."
+        data = replace(data, notes=(*data.notes, note))
+    return data
+
+
+def _read(
+    sources: Sources,
+    given: list[Path],
+    options: Options,
+    n_jobs: int | None,
+    classes: Collection[str] = (),
+) -> Dataset | None:
+    """One split. With the `classes` of the training split, it is None if it has no labels."""
+    where = ", ".join(map(str, given)) if len(given) < 4 else f"{given[0]} and the other files"
+    part, matrices = gather(sources, where, options, classes)
+    if classes and not any(part.labels or ()):
+        return None
+    if classes or options.labelled:
+        drop_unlabelled(part)
+    if not options.wants_labels:
+        part.labels = part.groups = None
+    files = part.objects if part.kind == "files" else []
+    if part.kind in ("files", "images"):
+        _find_ink(part, options, n_jobs)
+    kind, names = str(part.kind), part.names or numbered(len(part.objects))
+    if part.groups:
+        # An object whose group is unknown shares it with no other.
+        pairs = zip(part.groups, names, strict=True)
+        part.groups = [f"({name})" if group in options.gaps else group for group, name in pairs]
     labels, groups, columns = (
         None if texts is None else np.array(texts, dtype=str)
         for texts in (part.labels, part.groups, part.columns)
     )
-    kind = str(part.kind)
-    names = np.array(part.names or numbered(len(part.objects)), dtype=str)
-    settled = vars(parsed) | part.reading | {"kind": kind}
-    settled["ignore_columns"] = list(parsed.ignore_columns)
+    settled = vars(options) | part.reading | {"kind": kind}
     unused = () if kind == "images" else ("ink", "max_side")
     reading = {key: settled[key] for key in KEPT if settled[key] and key not in unused}
     return Dataset(
         kind,
         part.objects,
         labels,
-        names,
+        np.array(names, dtype=str),
         groups,
         matrices,
         columns,
         tuple(part.notes),
-        checksums,
-        reading,
+        _checksums(given, sources, files),
+        {key: list(each) if isinstance(each, tuple) else each for key, each in reading.items()},
+        _test_set(part.splits) if part.splits and options.labelled and not options.test else None,
     )
 
 
-def _gather(sources: Sources, where: str, options: Options) -> tuple[ParsedSource, tuple[str, ...]]:
-    """Read all but the pixels of image files, and join it into one part."""
-    parts: list[ParsedSource] = []
-    labels = [_read(entry, "labels", options) for entry in sources.labels]
-    for entry in sources.data:
-        found = _read(entry, "objects", options)
-        data = [part for part in found if part.kind]
-        for part in data:
-            part.title = part.name
-            if not data[1:]:
-                part.name = entry.stem
-            elif sources.data[1:]:
-                part.name = f"{entry.stem}_{part.name}"
-        parts += data
-        labels += [part for part in found if not part.kind]
-    if sources.images:
-        names = [entry.name for entry in sources.images]
-        parts = [ParsedSource(where, "", "files", sources.images, names=names)]
-    if len(labels) == len(parts) > 1 and all(part.kind == "images" for part in parts):
-        for part, source in zip(parts, labels, strict=True):
-            add_labels(part, source)
-        labels = []
-
-    kind, matrices = _kind(parts, where, options), ()
-    if kind == "matrices":
-        part, matrices = join_matrices(parts, options)  # type: ignore[assignment]
-    else:
-        part = _concatenated(parts, where) if parts[1:] else parts[0]
-    for source in labels:
-        add_labels(part, source)
-    if kind == "matrices":
-        default_names(part, options)
-    elif kind == "vectors":
-        part.objects = np.ascontiguousarray(part.objects, dtype=np.float64)
-        check_finite(part)
-        if options.kind is None and part.objects.min() >= 0:
-            part.notes.insert(
-                0,
-                "The columns of numbers were read as features, not as "
-                "dissimilarities: objects are compared by the distances between their rows. If "
-                f"they are dissimilarities to prototypes, set {option('kind', 'matrices')}.",
-            )
-    elif sources.images and options.labelled and part.labels is None:
-        _label_by_folder(part)
-    part.kind = kind
-    return part, matrices
-
-
-def _read(entry: Entry, what: str, options: Options) -> Any:
-    """Call the function of the file's `Reader` that reads `what`."""
-    function = getattr(entry.reader, what, None)
-    if function is None:
-        raise InputError(f"{entry} is not of a type that holds {what}: give a table, such as a CSV")
-    return resolve_name(function)(entry, options)
-
-
-def _kind(parts: list[ParsedSource], where: str, options: Options) -> str:
-    kinds = {"numbers" if part.kind in ("vectors", "matrices") else part.kind for part in parts}
-    if len(kinds) > 1:
-        raise InputError(f"{where} holds data of different kinds: give just the files to be read")
-    kind = str(kinds.pop())
-    found = "images" if kind == "files" else kind
-    if options.kind not in (None, *(("vectors", "matrices") if kind == "numbers" else (found,))):
-        raise InputError(f"{where} holds {found}, where {options.kind} are needed")
-    if kind != "numbers":
-        return kind
-    if options.kind == "vectors" and parts[1:]:
-        raise InputError(f"{where} holds several tables of features: give one")
-    if options.kind:
-        return options.kind
-    if any(part.kind == "matrices" or looks_like_matrix(part) for part in parts):
-        return "matrices"
-    if word := next(filter(None, map(word_for_distances, parts)), None):
-        parts[0].notes.append(
-            f"The numbers were read as dissimilarities to prototypes, because of the name {word!r}."
-            f" If they are features, set {option('kind', 'vectors')}."
-        )
-        return "matrices"
-    if parts[1:]:
-        raise InputError(
-            f"{where} holds several tables of numbers. If they are dissimilarities to prototypes, "
-            f"set {option('kind', 'matrices')}; if they are features, give one"
-        )
-    return "vectors"
-
-
-def _concatenated(parts: list[ParsedSource], where: str) -> ParsedSource:
-    whole = ParsedSource(
-        where, "", parts[0].kind, [item for part in parts for item in part.objects]
-    )
-    whole.names = [
-        name if part.kind == "files" else f"{part.name}/{name}"
-        for part in parts
-        for name in part.names or numbered(len(part.objects))
-    ]
-    for role in ("labels", "groups"):
-        if lacking := [part for part in parts if getattr(part, role) is None]:
-            if len(lacking) < len(parts):
-                raise InputError(f"{lacking[0].where} has no {role}, unlike the other files")
-        else:
-            setattr(whole, role, [text for part in parts for text in getattr(part, role)])
-    whole.reading = parts[0].reading
-    whole.notes = [note for part in parts for note in part.notes]
-    return whole
-
-
-def _label_by_folder(part: ParsedSource) -> None:
-    names = part.names or []
-    folders = [name.split("/")[:-1] for name in names]
-    level = shared_depth(folders)
-    if all(len(path) == level for path in folders):
-        raise InputError(
-            f"{part.where} has all its images in one folder: put each class in a folder of its "
-            "own, or add a table labels.csv with the columns file and label"
-        )
-    if all(path[level + 1 :] and path[level].lower() in SPLIT_FOLDERS for path in folders):
-        level += 1
-        part.notes.append(
-            "The training and test folders were pooled: a study makes its own splits."
-        )
-    for entry, path in zip(part.objects, folders, strict=True):
-        if len(path) <= level:
-            raise InputError(f"{entry} lies outside the class folders: move it into one, or away")
-    part.labels = [path[level] for path in folders]
-    if deep := next((path for path in folders if path[level + 1 :]), None):
-        part.notes.append(
-            f"Images in deeper folders, such as {'/'.join(deep)}, have the class of the outer one."
-        )
-
-
-def _check_labels(part: ParsedSource, options: Options) -> None:
-    for role, found in (("label", part.labels), ("group", part.groups), ("name", part.names)):
-        if found is None and (chosen := getattr(options, f"{role}_column")):
-            named = option(f"{role}_column")
-            raise InputError(f"{part.where} has no column {chosen!r}, which {named} names")
-    if part.labels is None:
-        raise InputError(
-            f"{part.where} has no labels: call their column or variable 'label', name it with "
-            f"{option('label_column')}, or give a file of them with {option('labels')}"
-        )
-    advice = f": if that marks a group, name its column in {option('group_column')}"
-    check_unique(part.names, part.where, "objects", "" if part.kind == "files" else advice)
+def _test_set(splits: list[str]) -> np.ndarray | None:
+    """The objects that a column of splits holds out."""
+    named = [parse_split(split)[0] for split in splits]
+    held = next((split for split in (TEST, VALIDATION) if split in named), None)
+    return np.array(named) == held if held else None
 
 
 def _find_ink(part: ParsedSource, options: Options, n_jobs: int | None) -> None:

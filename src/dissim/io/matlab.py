@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from dissim.base.errors import InputError
 from dissim.datasets.limits import check_bytes
-from dissim.io.sources import Entry
+from dissim.io.entry import Entry
 
 
 def read_mat(entry: Entry) -> dict[str, Any]:
@@ -40,6 +39,8 @@ def _from_scipy(value: Any) -> Any:
 
 
 def _from_hdf5(node: Any, entry: Entry, sizes: list[int]) -> Any:
+    if "MATLAB_sparse" in node.attrs:
+        return _from_sparse(node, entry)
     if not hasattr(node, "dtype"):
         return {key: _from_hdf5(node[key], entry, sizes) for key in node if key[0] != "#"}
     if node.attrs.get("MATLAB_object_decode") == 3:
@@ -60,8 +61,28 @@ def _from_hdf5(node: Any, entry: Entry, sizes: list[int]) -> Any:
     return value
 
 
-def from_prtools(fields: dict[str, Any], where: str) -> tuple[np.ndarray, np.ndarray | None]:
+def _from_sparse(node: Any, entry: Entry) -> np.ndarray:
+    """A sparse variable is a group of compressed columns. One of zeros has only their starts."""
+    from scipy.sparse import csc_array
+
+    shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
+    check_bytes(entry, 8 * math.prod(shape))
+    if "data" not in node:
+        return np.zeros(shape)
+    parts = (node[key][()].ravel() for key in ("data", "ir", "jc"))
+    matrix = csc_array(tuple(parts), shape=shape)
+    matrix.check_format()
+    return matrix.toarray()
+
+
+def from_prtools(fields: dict[str, Any]) -> tuple[np.ndarray, np.ndarray | None]:
     """Return the data of a PRTools `dataset` or `prdataset`, and its labels if it has them."""
+    if "ll" in fields:
+        # Up to PRTools 3, `l` counts within the list in the cell `ll`, and `s` marks a transpose.
+        data = fields["d"].T if np.any(fields.get("s", 0)) else fields["d"]
+        if fields["ll"].dtype != object:
+            return data, fields["l"]
+        fields = {"data": data, "nlab": fields["l"], "lablist": np.asarray(fields["ll"].flat[0])}
     data, classes, numbers = fields["data"], fields["lablist"], fields["nlab"].astype(int)
     current = 0
     if classes.dtype == object and classes.ndim == 2 and classes.shape[1] == 4:
@@ -74,6 +95,6 @@ def from_prtools(fields: dict[str, Any], where: str) -> tuple[np.ndarray, np.nda
     if not classes.size or not numbers.any():
         return data, None
     numbers = numbers.reshape(len(data), -1)[:, current]
-    if numbers.min() < 1:
-        raise InputError(f"Object {numbers.argmin() + 1} of {where} has no label")
-    return data, classes.ravel()[numbers - 1]
+    labels = classes.ravel().astype(object)[numbers - 1]
+    labels[numbers < 1] = ""
+    return data, labels

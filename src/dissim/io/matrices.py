@@ -1,16 +1,17 @@
-"""Recognising, checking and aligning matrices of dissimilarities."""
+"""Recognising, naming and aligning matrices of dissimilarities."""
 
 import re
 
 import numpy as np
 
 from dissim.base.errors import InputError
+from dissim.datasets.columns import is_counting
 from dissim.datasets.dataset import numbered
-from dissim.io.options import Options
-from dissim.io.parsed import ParsedSource, add_labels, check_unique, positions
+from dissim.io.joining import add_labels
+from dissim.io.matrix_values import check_values, fill_triangle, named_cells
+from dissim.io.options import Options, option
+from dissim.io.parsed import ParsedSource, check_unique, positions
 
-# Values within this share of the largest are taken for rounding errors around zero.
-ROUNDING = 1e-6
 DISTANCES = re.compile(r"(?<![a-z])(dists?|distances?|dissim[a-z]*|d(ist)?mat(rix)?)(?![a-z])")
 TO_PROTOTYPE = re.compile(r"(proto(type)?|(d|dist|distance)[-_. ]to)(?![a-z])")
 
@@ -18,7 +19,9 @@ TO_PROTOTYPE = re.compile(r"(proto(type)?|(d|dist|distance)[-_. ]to)(?![a-z])")
 def looks_like_matrix(part: ParsedSource) -> bool:
     """Whether a block of numbers holds dissimilarities or similarities rather than features."""
     values = part.objects
-    rows, columns = _named_cells(part)
+    if not values.size:
+        return False
+    rows, columns = named_cells(part)
     zero = values == 0
     if 2 * len(columns) > min(values.shape):
         numeric = all(name.isdigit() for name in part.columns or ())
@@ -27,6 +30,8 @@ def looks_like_matrix(part: ParsedSource) -> bool:
     if values.shape[0] != values.shape[1] or len(values) < 2:
         return _prototype_rows(values) is not None
     diagonal = values.diagonal()
+    if len(values) > 2 and np.isnan(values[np.triu_indices(min(len(values), 50), 1)]).all():
+        return True
     if np.mean(diagonal == 0) > 0.5 > zero.mean() - 1 / len(values):
         return True
     extreme = max(np.mean(diagonal == bound) for bound in (values.min(axis=1), values.max(axis=1)))
@@ -35,7 +40,7 @@ def looks_like_matrix(part: ParsedSource) -> bool:
 
 def word_for_distances(part: ParsedSource) -> str | None:
     """The name of the file, variable or first column, if it says that these are dissimilarities."""
-    if not part.objects.min() >= 0:
+    if not (part.objects.size and part.objects.min() >= 0):
         return None
     if part.columns and all(TO_PROTOTYPE.match(name.lower()) for name in part.columns):
         return part.columns[0]
@@ -65,14 +70,6 @@ def _prototype_rows(values: np.ndarray) -> np.ndarray | None:
     )
 
 
-def check_finite(part: ParsedSource) -> None:
-    """Name the first cell that is NaN or infinite."""
-    if not (finite := np.isfinite(part.objects)).all():
-        row, column = np.unravel_index(finite.argmin(), finite.shape)
-        value = str(part.objects[row, column]).replace("nan", "NaN")
-        raise InputError(f"{_cell(part, row, column)} is {value}, which is not a finite number")
-
-
 def join_matrices(
     parts: list[ParsedSource], options: Options
 ) -> tuple[ParsedSource, tuple[str, ...]]:
@@ -82,14 +79,17 @@ def join_matrices(
         check_unique(part.names if options.labelled or parts[1:] else None, part.where, "rows")
         check_unique(part.columns, part.where, "columns")
         _name_square(part, options)
-        check_finite(part)
-        _check_values(part, options)
+        fill_triangle(part, options)
+        check_values(part, options)
     first = next((part for part in parts if part.names), parts[0])
     layers = [_aligned(part, first) for part in parts]
     for part in parts:
         if part is not first and (part.labels or part.groups):
-            add_labels(first, part)
+            add_labels(first, part, options)
     first.notes = [note for part in parts for note in part.notes]
+    if options.similarities:
+        tops = {part.name.replace("+", "_"): part.reading["similarities"] for part in parts}
+        first.reading["similarities"] = tops
     first.objects = np.stack(layers, axis=2) if layers[1:] else layers[0]
     # Tables of results join the names of matrices with a plus sign.
     named: dict[str, ParsedSource] = {}
@@ -112,33 +112,16 @@ def _layers(part: ParsedSource) -> list[ParsedSource]:
     ]
 
 
-def _cell(part: ParsedSource, row: int | np.integer, column: int | np.integer) -> str:
-    row_name = repr(part.names[row]) if part.names else row + 1
-    column_name = repr(part.columns[column]) if part.columns else column + 1
-    return f"{part.where}, row {row_name}, column {column_name}"
-
-
-def _named_cells(part: ParsedSource) -> tuple[list[int], list[int]]:
-    """The rows and columns of the cells whose object and prototype have the same name."""
-    rows = {name: row for row, name in enumerate(part.names or ())}
-    columns = [column for column, name in enumerate(part.columns or ()) if name in rows]
-    found = [rows[(part.columns or [])[column]] for column in columns]
-    values = part.objects
-    # Rows and columns that are merely both numbered, as pandas does, are not the same objects.
-    numbers = all(name.isdigit() for name in part.columns or ())
-    oblong = values.shape[0] != values.shape[1]
-    if found and numbers and oblong and np.mean(values[found, columns] != 0) >= 0.5:
-        return [], []
-    return found, columns
-
-
 def _name_square(part: ParsedSource, options: Options) -> None:
     """Put the columns of a square matrix in the order of its rows, and give both one name."""
     values = part.objects
     if values.shape[0] != values.shape[1]:
         return
-    shared = len(_named_cells(part)[1])
-    if part.names and part.columns and (shared == len(values) or (options.labelled and shared)):
+    shared = len(named_cells(part)[1])
+    if part.names and part.columns and is_counting(part.columns) and not values.diagonal().any():
+        # The zeros show that the columns are in the order of the rows, whatever their numbers.
+        shared = 0 if options.labelled else shared
+    if part.names and part.columns and options.labelled and shared:
         if part.names != part.columns:
             sides = f"the rows of {part.where}", "its columns"
             order = positions(part.names, part.columns, *sides, "object")
@@ -148,52 +131,6 @@ def _name_square(part: ParsedSource, options: Options) -> None:
         if part.names and part.columns and values.diagonal().any() and not looks_like_matrix(part):
             return
         part.names = part.columns = part.names or part.columns
-
-
-def _check_values(part: ParsedSource, options: Options) -> None:
-    values = part.objects
-    square = values.shape[0] == values.shape[1] and part.names == part.columns
-    tolerance = ROUNDING * values.max()
-    rows, columns = _named_cells(part)
-    if square and options.labelled:
-        rows = columns = list(range(len(values)))
-    # New objects may share the name of a prototype by chance, as when both are numbered.
-    if rows and options.labelled and values.shape[1] > 1:
-        own = values[rows, columns]
-        others = (values.sum(axis=1)[rows] - own) / (values.shape[1] - 1)
-        if (large := (own >= others) & (own > tolerance)).any():
-            first = large.argmax()
-            cell = f"{_cell(part, rows[first], columns[first])} is {own[first]:g}"
-            if large.mean() > 0.9:
-                raise InputError(
-                    f"{cell}: objects score higher with themselves than with others, so these "
-                    "look like similarities. Convert them to dissimilarities, such as 1 - s"
-                )
-            raise InputError(f"{cell}, where an object's dissimilarity to itself should be 0")
-        if (own > tolerance).any():
-            part.notes.append(f"In {part.name}, not every object is at zero from itself.")
-    if (lowest := values.min()) < -max(tolerance, 0):
-        row, column = np.unravel_index((values < -max(tolerance, 0)).argmax(), values.shape)
-        raise InputError(
-            f"{_cell(part, row, column)} is {values[row, column]:g}, but dissimilarities cannot "
-            "be negative"
-        )
-    if lowest < 0:
-        part.objects = values = np.maximum(values, 0)
-    if not options.labelled:
-        return
-    if options.symmetrise and not square:
-        raise InputError(f"{part.where} cannot be symmetrised: its columns are not its objects")
-    if square and not np.array_equal(values, values.T):
-        if options.symmetrise:
-            part.objects = (values + values.T) / 2
-            part.notes.append(f"{part.name} was averaged with its transpose, as requested.")
-        elif len(values) > 2 and not (np.triu(values, 1).any() and np.tril(values, -1).any()):
-            raise InputError(f"{part.where} has zeros in one whole triangle: fill in both")
-        elif abs(values - values.T).max() > tolerance:
-            part.notes.append(
-                f"{part.name} is asymmetric, and used as given: rows are objects to classify."
-            )
 
 
 def _aligned(part: ParsedSource, first: ParsedSource) -> np.ndarray:
@@ -215,11 +152,31 @@ def default_names(part: ParsedSource, options: Options) -> None:
     """Name what has no name, so that a row and a column share one only if they are one object."""
     height, width = part.objects.shape[:2]
     if options.labelled and height == width:
-        part.columns = part.columns or part.names
-    elif options.labelled and not _named_cells(part)[0]:
+        # Names from a file of labels replace the numbers that R or pandas gave.
+        counted = (
+            is_counting(part.columns or []) and not np.atleast_3d(part.objects).diagonal().any()
+        )
+        part.columns = part.names if counted or not part.columns else part.columns
+    elif options.labelled and not named_cells(part)[0]:
         _name_oblong(part)
+    elif len(options.header) == width:
+        _name_as_in_training(part, options)
     part.names = part.names or numbered(height)
     part.columns = part.columns or numbered(width)
+
+
+def _name_as_in_training(part: ParsedSource, options: Options) -> None:
+    """Give new columns that have no names of their own those of the training matrix."""
+    header, given = list(options.header), part.columns or []
+    if is_counting(given) and given != header and set(given) == set(header) and not options.match:
+        raise InputError(
+            f"The columns of {part.where} are numbered as R and pandas do it, and the model's "
+            "prototypes have the same numbers in another order. If the numbers are names, set "
+            f"{option('match', 'names')}; if the columns are in the order of training, set "
+            f"{option('match', 'order')}"
+        )
+    if not given or options.match == "order" or (is_counting(given) and not options.match):
+        part.columns = header
 
 
 def _name_oblong(part: ParsedSource) -> None:

@@ -1,19 +1,21 @@
 """The options of `dissim.load`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from dissim.base.checks import check_choice
+from dissim.base.checks import check_choice, check_number
 from dissim.base.errors import InputError
+from dissim.datasets.cells import MISSING
 from dissim.datasets.kinds import KINDS
 
 CHOICES: dict[str, Collection[str]] = {
     "kind": KINDS,
     "ink": ("auto", "dark", "light", "mostly_dark", "mostly_light", "mixed"),
     "decimal": (".", ","),
+    "match": ("names", "order"),
 }
 # The options that `Dataset.reading` may hold. The others describe one file, or its labels.
 KEPT = (
@@ -25,14 +27,21 @@ KEPT = (
     "name_column",
     "object_column",
     "ignore_columns",
+    "header",
+    "missing",
+    "transpose",
+    "image_shape",
+    "similarities",
 )
+LISTS = "ignore_columns", "feature_columns", "variables", "missing", "header", "test"
 
 
 @dataclass(frozen=True)
 class Options:
-    """See `dissim.load`."""
+    """See `dissim.load`. Its `labelled="auto"` is `scored` here, with `labelled` false."""
 
     labelled: bool = True
+    scored: bool = False
     kind: str | None = None
     labels: str | Path | None = None
     ink: str = "auto"
@@ -46,6 +55,23 @@ class Options:
     encoding: str = "utf-8"
     variables: Sequence[str] = ()
     symmetrise: bool = False
+    test: Sequence[str] = ()
+    feature_columns: Sequence[str] = ()
+    header: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    match: str | None = None
+    transpose: bool = False
+    image_shape: Sequence[int] = ()
+    similarities: bool | Mapping[str, float] | None = None
+
+    @property
+    def wants_labels(self) -> bool:
+        return self.labelled or self.scored
+
+    @property
+    def gaps(self) -> set[str]:
+        """The texts that stand for no value."""
+        return {"", *(self.missing or MISSING)}
 
 
 def option(name: str, value: str = "") -> str:
@@ -56,7 +82,7 @@ def option(name: str, value: str = "") -> str:
 
 def parse_options(given: dict[str, Any]) -> Options:
     """Check the options. None stands for the default, and one name for a list of one."""
-    known = [field.name for field in fields(Options)]
+    known = [field.name for field in fields(Options) if field.name != "scored"]
     if unknown := given.keys() - known:
         key = min(unknown)
         guess = "".join(f" Did you mean {near}?" for near in get_close_matches(key, known, 1))
@@ -65,10 +91,21 @@ def parse_options(given: dict[str, Any]) -> Options:
     for key, value in given.items():
         if key in CHOICES:
             check_choice(key, value, CHOICES[key])
-        if key == "max_side" and not (isinstance(value, int) and value > 0):
-            raise InputError(f"max_side must be a positive number of pixels, not {value!r}")
-        if key in ("ignore_columns", "variables"):
-            given[key] = (value,) if isinstance(value, str) else tuple(map(str, value))
+        if key == "max_side":
+            check_number(key, value, 1)
+        elif key == "image_shape":
+            if not isinstance(value, list | tuple) or len(value) != 2:
+                raise InputError(f"image_shape must be a height and a width, not {value!r}")
+            for side in value:
+                check_number(key, side, 1)
+        elif key in LISTS:
+            given[key] = tuple(map(str, [value] if isinstance(value, str | int | Path) else value))
         elif key.endswith("_column"):
             given[key] = str(value)
+    if given.get("labelled") == "auto":
+        given |= {"labelled": False, "scored": True}
+    if given.get("image_shape"):
+        given.setdefault("kind", "images")
+    elif given.get("similarities"):
+        given.setdefault("kind", "matrices")
     return Options(**given)

@@ -8,10 +8,11 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
+from dissim.io.entry import Entry
 from dissim.io.ink import SIDES
-from dissim.io.sources import Entry
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+PHOTOMETRIC = 262
 # Grey pixels, and whether they are a drawing's opacity, which is ink whatever the options say.
 Grey = tuple[np.ndarray, bool]
 
@@ -21,6 +22,9 @@ def decode(entry: Entry, image: Image.Image, ink: str) -> Grey:
     with closing(image):
         ImageOps.exif_transpose(image, in_place=True)
         grey, opaque = _grey(image, ink)
+        # Pillow applies a TIFF's WhiteIsZero only to pixels of up to eight bits.
+        if image.mode[0] in "IF" and getattr(image, "tag_v2", {}).get(PHOTOMETRIC) == 0:
+            grey = grey.max() - grey
     return _finite(entry, grey), opaque
 
 

@@ -19,7 +19,7 @@ class Reader(NamedTuple):
 
 # An image file is a single object. Images are decoded together, since they vote on what is ink.
 IMAGE = Reader(None)
-TABLE = Reader("dissim.io.columns:table_parts", "dissim.io.columns:table_labels")
+TABLE = Reader("dissim.io.columns:table_parts", "dissim.io.label_tables:table_labels")
 ARRAYS = Reader("dissim.io.arrays:array_parts", "dissim.io.arrays:array_labels")
 # An IDX file is read as arrays are, but its labels are looked for in a twin file.
 IDX = Reader(*ARRAYS)
@@ -38,20 +38,26 @@ IMAGE_SUFFIXES = (
     "pnm",
     "webp",
 )
+# These may be gzipped.
+TEXT_SUFFIXES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "dist", "phy", "phylip")
+WORKBOOK_SUFFIXES = ("xlsx", "xlsm", "ods", "xls")
 READERS = {
     **dict.fromkeys(IMAGE_SUFFIXES, IMAGE),
-    **dict.fromkeys(("csv", "tsv", "tab", "txt", "xlsx", "xlsm", "ods", "xls"), TABLE),
+    **dict.fromkeys((*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, "parquet"), TABLE),
     **dict.fromkeys(("npy", "npz", "mat"), ARRAYS),
     "ubyte": IDX,
 }
 
 
+def suffix_of(name: str) -> str:
+    """A file's suffix in small letters. That of a gzipped text is the text's own."""
+    *_, inner, last = "", "", *name.lower().split(".")[1:]
+    return inner if last == "gz" and inner in TEXT_SUFFIXES else last
+
+
 def reader_of(name: str) -> Reader | None:
     """The reader of a file of this name, if there is one."""
-    _, dot, suffix = name.rpartition(".")
-    if dot and suffix.lower() in READERS:
-        return READERS[suffix.lower()]
-    return IDX if IDX_NAME.search(name) else None
+    return READERS.get(suffix_of(name)) or (IDX if IDX_NAME.search(name) else None)
 
 
 def is_image(name: str) -> bool:

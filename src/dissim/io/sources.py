@@ -1,105 +1,50 @@
 """Finding the files behind the paths that a user gives: in folders, in zips or on their own."""
 
-import hashlib
-import io
 import os
 import posixpath
 import re
-import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from dissim.base.errors import InputError, reading
 from dissim.datasets.limits import check_bytes
+from dissim.io.entry import Entry, printable
 from dissim.io.options import Options
-from dissim.io.readers import IDX, IMAGE, READERS, Reader, reader_of
+from dissim.io.readers import IDX, IMAGE, READERS, reader_of
+from dissim.io.splits import TEST, TRAIN, split_up
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "icon\r"}
-LABELS_NAME = re.compile(r"^([^\W_]+[-_. ])?labels$|labels.idx", re.IGNORECASE)
-PROSE = re.compile(r"(^|/)(read_?me|licen[cs]e|notes?|citation)\.txt$", re.IGNORECASE)
+LABELS_NAME = re.compile(
+    r"^([^\W_]+[-_. ]?)?labels$|labels.idx"
+    r"|^(y|labels)[-_. ](train|test|val)|^(train|test|val)[a-z]*[-_. ]y$",
+    re.IGNORECASE,
+)
+PROSE = re.compile(
+    r"(^|/)((read_?me|licen[cs]e|notes?|citation)\.txt|\w*submission\.csv)$", re.IGNORECASE
+)
 # A folder with a file of this name is output, and is left out of any data folder around it.
 RESULTS_MARK = ".dissim-results"
 
 
-@dataclass(eq=False)
-class Entry:
-    """A file on disk, or a member of `archive`. `name` is its path within the data set."""
-
-    name: str
-    path: str
-    archive: zipfile.ZipFile | None = None
-    digest: bytes | None = None
-
-    def __str__(self) -> str:
-        return printable(f"{self.path} in {self.archive.filename}" if self.archive else self.path)
-
-    @property
-    def reader(self) -> Reader | None:
-        """The reader for this type of file, if there is one."""
-        return reader_of(self.name)
-
-    @property
-    def stem(self) -> str:
-        """The name without folders and extension."""
-        return posixpath.splitext(posixpath.basename(self.name))[0]
-
-    @property
-    def size(self) -> int:
-        """The number of bytes."""
-        if self.archive:
-            return self.archive.getinfo(self.path).file_size
-        return Path(self.path).stat().st_size
-
-    def exists(self) -> bool:
-        """Whether the file is there."""
-        return self.path in self.archive.namelist() if self.archive else Path(self.path).is_file()
-
-    def open(self) -> IO[bytes]:
-        """Open for reading, with cheap seeks."""
-        return io.BytesIO(self.read()) if self.archive else Path(self.path).open("rb")
-
-    def read(self) -> bytes:
-        """Return the content, and remember its checksum."""
-        content = self.archive.read(self.path) if self.archive else Path(self.path).read_bytes()
-        self.digest = hashlib.sha256(content).digest()
-        return content
-
-    def checksum(self) -> bytes:
-        """The SHA-256 of the content."""
-        if self.digest is None:
-            with reading(self), self.open() as file:
-                self.digest = hashlib.file_digest(file, "sha256").digest()  # type: ignore[call-overload]
-        return self.digest
-
-    def beside(self, name: str) -> "Entry":
-        """The file that this one refers to by `name`."""
-        path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
-        return Entry(name, path, self.archive)
-
-
 @dataclass
 class Sources:
-    """The files to read: images or data files, and files of labels."""
+    """The files of one split: images or data files, and files of labels.
+
+    `shared` are those of the `labels` that serve other splits too.
+    """
 
     images: list[Entry] = field(default_factory=list)
     data: list[Entry] = field(default_factory=list)
     labels: list[Entry] = field(default_factory=list)
+    shared: list[Entry] = field(default_factory=list)
     skipped: list[Entry] = field(default_factory=list)
-
-
-def printable(text: str) -> str:
-    """Text in the one form of its accents, and with undecodable bytes spelled out."""
-    if text.isascii():
-        return text
-    raw = text.encode("utf-8", "surrogateescape")
-    return unicodedata.normalize("NFC", raw.decode("utf-8", "backslashreplace"))
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -115,8 +60,43 @@ def as_paths(paths: Paths) -> list[Path]:
     return found
 
 
-def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> Sources:
-    """Decide which files to read. Zips stay open until `stack` closes."""
+def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> dict[str, Sources]:
+    """Decide which files to read, by split, training first. Zips stay open until `stack` closes."""
+    entries = _entries(paths, options, stack)
+    splits, others = split_up(entries) if options.labelled else ({TRAIN: entries}, [])
+    if options.test:
+        others += splits.pop(TEST, [])
+        splits[TEST] = _entries(as_paths(options.test), options, stack)
+    found = {split: _sort_out(own, options) for split, own in splits.items()}
+    common = _sort_out([entry for entry in others if entry.reader is not IMAGE], options, False)
+    for split, sources in found.items():
+        if not sources.images and not sources.data:
+            named = options.test if split == TEST and options.test else paths
+            raise InputError(
+                f"{', '.join(map(str, named))} holds no "
+                + (options.kind or "images, tables or matrices")
+            )
+        # A table beside the splits' flat folders of images can only hold their labels.
+        flat = len({posixpath.dirname(entry.name) for entry in sources.images}) == 1
+        if not sources.labels:
+            sources.labels = sources.shared = common.labels or (common.data if flat else [])
+        if (
+            options.labels
+            and options.wants_labels
+            and (split == TRAIN or sources.labels is sources.shared)
+        ):
+            sources.labels = [
+                Entry(path.name, path.as_posix()) for path in as_paths(options.labels)
+            ]
+            sources.shared = sources.labels if split != TRAIN else []
+        if not options.wants_labels:
+            sources.labels = []
+    used = {entry for sources in found.values() for entry in sources.labels}
+    found[TRAIN].skipped += [entry for entry in others if entry not in used]
+    return found
+
+
+def _entries(paths: list[Path], options: Options, stack: ExitStack) -> list[Entry]:
     entries = []
     for path in paths:
         if path.is_dir():
@@ -137,22 +117,20 @@ def find_sources(paths: list[Path], options: Options, stack: ExitStack) -> Sourc
     if len({entry.name for entry in entries}) < len(entries):
         for entry in entries:
             entry.name = printable(entry.path)
-    sources = _sort_out(entries, options)
-    if not sources.images and not sources.data:
-        raise InputError(
-            f"{', '.join(map(str, paths))} holds no {options.kind or 'images, tables or matrices'}"
-        )
-    return sources
+    # torchvision keeps each file that it downloads beside the unpacked one.
+    names = {entry.name for entry in entries}
+    return [each for each in entries if not (each.name[-3:] == ".gz" and each.name[:-3] in names)]
 
 
-def _sort_out(entries: list[Entry], options: Options) -> Sources:
+def _sort_out(entries: list[Entry], options: Options, alone: bool = True) -> Sources:
+    """Tell files apart by name. One that comes `alone` holds objects, whatever it is called."""
     found = Sources()
-    own = as_paths(options.labels)[0] if options.labels and options.labelled else None
+    own = as_paths(options.labels)[0] if options.labels and options.wants_labels else None
     for entry in entries:
         reader = entry.reader
         if reader is IMAGE:
             found.images.append(entry)
-        elif len(entries) == 1 and reader:
+        elif len(entries) == 1 and reader and alone:
             found.data.append(entry)
         elif not reader or PROSE.search(entry.name):
             found.skipped.append(entry)
@@ -173,10 +151,6 @@ def _sort_out(entries: list[Entry], options: Options) -> Sources:
                 name = entry.name.replace("images", "labels").replace("idx3", "idx1")
                 if name != entry.name and (twin := entry.beside(name)).exists():
                     found.labels.append(twin)
-    if own:
-        found.labels = [Entry(own.name, own.as_posix())]
-    if not options.labelled:
-        found.labels = []
     return found
 
 
@@ -227,9 +201,3 @@ def shared_depth(folders: list[list[str]]) -> int:
     return sum(
         1 for _ in takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))
     )
-
-
-def joint_checksum(entries: Sequence[Entry]) -> str:
-    """One SHA-256 over the names and contents of several files."""
-    parts = (entry.name.encode() + b"\0" + entry.checksum() for entry in entries)
-    return hashlib.sha256(b"".join(parts)).hexdigest()

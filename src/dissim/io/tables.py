@@ -1,64 +1,114 @@
-"""Opening text tables and workbooks, and finding how their cells are separated."""
+"""Opening the tables in a file, and finding how the cells of a text are separated."""
 
-import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import IO
 
 from dissim.base.errors import InputError, reading
 from dissim.datasets import limits
 from dissim.io.cells import TextTable
+from dissim.io.containers import arff_text, parquet_text, workbook_texts
+from dissim.io.entry import Entry
 from dissim.io.layout import LOOK_AHEAD, lay_out
 from dissim.io.numerals import NUMBER
 from dissim.io.options import Options, option
-from dissim.io.sources import Entry
+from dissim.io.readers import IMAGE_SUFFIXES, WORKBOOK_SUFFIXES, suffix_of
 from dissim.io.table import Table
+from dissim.io.titles import ROLES, title_key
 
-
-def is_workbook(entry: Entry) -> bool:
-    """Whether the file has sheets."""
-    return entry.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods"))
+# A line of a list of images: a path, which may have spaces in it, and a label.
+PATH_LABEL = re.compile(rf"(?im)^([^\t,;|\n]+\.(?:{'|'.join(IMAGE_SUFFIXES)})) +(?=[^\s,;|])")
+# A quote after a backslash, where it cannot be the end of a cell, is one that R escaped.
+R_ESCAPE = re.compile(r'\\"(?:[^"\s,;|]|"(?:[\s,;|]|$))')
 
 
 def read_tables(entry: Entry, options: Options) -> list[Table]:
     """Read a text table, or each visible sheet of a workbook that has anything in it."""
+    texts = open_texts(entry, options)
+    with reading(entry, "a table"):
+        return [lay_out(text, options) for text in texts]
+
+
+def open_texts(entry: Entry, options: Options) -> list[TextTable]:
+    """The tables in a file of any format, as delimited text."""
+    suffix = suffix_of(entry.name)
     with reading(entry, "a table"):
         limits.check_bytes(entry, entry.size, limits.TABLE_BYTES)
-        if not is_workbook(entry):
-            return [_text_table(entry, options)]
-        tables = [
-            lay_out(
-                TextTable(f"{entry}, sheet {name!r}", partial(io.StringIO, text)), name, options
-            )
-            for name, text in _sheets(entry, options)
-        ]
-    if not tables:
-        named = f" named {' or '.join(options.variables)}" if options.variables else ""
-        raise InputError(f"{entry} has no sheet{named} with a table in it")
-    return tables
+        if suffix in WORKBOOK_SUFFIXES:
+            return workbook_texts(entry, options)
+        if suffix == "parquet":
+            return [parquet_text(entry, options)]
+        try:
+            text = _text(entry, options)
+        except UnicodeError:
+            raise InputError(
+                f"{entry} is not {options.encoding} text: save it as CSV UTF-8, or set "
+                f"{option('encoding')} to what Windows programs write, cp1252 or utf-16"
+            ) from None
+        return [arff_text(text, options) if suffix == "arff" else text]
 
 
-def _text_table(entry: Entry, options: Options) -> Table:
-    def open_text() -> io.TextIOWrapper:
-        return io.TextIOWrapper(entry.open(), options.encoding)
+def transposed(table: Table, options: Options) -> Table:
+    """A table that has its objects as columns, with them as rows.
 
-    try:
-        with open_text() as file:
-            lines = list(islice(filter(str.strip, file), LOOK_AHEAD))
-        # Excel's hint is a line of its own, such as sep=;
-        hint = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', lines[0]) if lines else None
-        delimiter = hint[1] if hint else _delimiter(lines)
-        text = TextTable(str(entry), open_text, delimiter, skipped=int(bool(hint)))
-        return lay_out(text, entry.stem, options)
-    except UnicodeError:
-        raise InputError(
-            f"{entry} is not {options.encoding} text: save it as CSV UTF-8, or set "
-            f"{option('encoding')} to what Windows programs write, cp1252 or utf-16"
-        ) from None
+    A column of text beside columns of numbers, such as a taxonomy, describes the features.
+    """
+    source = table.source
+    cells = source.read(table.cells.index[0], range(source.width))
+    cells = cells.loc[table.cells.index, table.cells.columns]
+    shares = [sum(map(bool, map(NUMBER.fullmatch, own))) for own in zip(*table.sample, strict=True)]
+    kept = [j for j, share in enumerate(shares) if j == 0 or 2 * share >= max(shares)]
+    cells = cells.iloc[:, kept].T
+    if any(table.header):
+        # The corner speaks of the features, unless it is the title of a row of labels.
+        is_label = title_key(table.header[0]) in (
+            *ROLES["label"],
+            title_key(options.label_column or "label"),
+        )
+        titles = [table.header[0] if is_label else "", *(table.header[j] for j in kept[1:])]
+        cells.insert(0, "titles", titles)
+    delimiter = "\t" if source.delimiter == " " else source.delimiter
+    text = cells.to_csv(sep=delimiter, header=False, index=False, lineterminator="\n")
+    turned = TextTable(f"{table.where} (transposed)", table.name, partial(io.StringIO, text))
+    return lay_out(replace(turned, delimiter=delimiter), options)
+
+
+def _text(entry: Entry, options: Options) -> TextTable:
+    @contextmanager
+    def open_text() -> Iterator[IO[str]]:
+        with entry.unpacked() as file:
+            yield io.TextIOWrapper(file, options.encoding)
+
+    size, escaped = 0, False
+    with open_text() as file:
+        while block := file.read(1 << 24):
+            size += len(block)
+            limits.check_bytes(entry, size, limits.TABLE_BYTES)
+            escaped = escaped or ('\\"' in block and bool(R_ESCAPE.search(block)))
+        file.seek(0)
+        lines = list(islice(filter(str.strip, file), LOOK_AHEAD))
+        listing = bool(lines) and all(map(PATH_LABEL.match, lines[len(lines) > 1 :]))
+        text = TextTable(str(entry), entry.stem, open_text)
+        if escaped or listing:
+            file.seek(0)
+            content = _tabbed(file.read()) if listing else file.read().replace('\\"', '""')
+            text.open = partial(io.StringIO, content)
+            lines = list(islice(filter(str.strip, io.StringIO(content)), LOOK_AHEAD))
+    # Excel's hint is a line of its own, such as sep=;
+    hint = re.fullmatch(r'\ufeff?"?sep=(.)"?\s*', lines[0]) if lines else None
+    return replace(text, delimiter=hint[1] if hint else _delimiter(lines), skipped=int(bool(hint)))
+
+
+def _tabbed(listing: str) -> str:
+    """A list of images, and any header above it, with a tab before each label."""
+    first, _, rest = PATH_LABEL.sub(r"\1\t", listing.strip()).partition("\n")
+    return "\n".join([first if "\t" in first else "\t".join(first.split()), rest])
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -76,49 +126,3 @@ def _delimiter(lines: list[str]) -> str:
     if not agreeing[best] and sum(bool(NUMBER.fullmatch(word)) for word in last.split()) > 1:
         return " "
     return best
-
-
-def _sheets(entry: Entry, options: Options) -> Iterator[tuple[str, str]]:
-    """The name of each sheet that is wanted and not empty, and its cells as CSV."""
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
-    content = io.BytesIO(entry.read())
-    if zipfile.is_zipfile(content):
-        _check_workbook(entry, zipfile.ZipFile(content))
-    content.seek(0)
-    workbook = CalamineWorkbook.from_filelike(content)
-    for sheet in workbook.sheets_metadata:
-        if options.variables and sheet.name.lower() != "labels":
-            wanted = sheet.name in options.variables
-        else:
-            wanted = sheet.visible == SheetVisibleEnum.Visible
-        if wanted:
-            grid = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            rows = grid.to_python(skip_empty_area=False)
-            text = io.StringIO()
-            writer = csv.writer(text, lineterminator="\n")
-            writer.writerows([_sheet_text(cell, options.decimal) for cell in row] for row in rows)
-            if text.getvalue().strip(', "\n'):
-                yield sheet.name, text.getvalue()
-
-
-def _check_workbook(entry: Entry, archive: zipfile.ZipFile) -> None:
-    size = sum(info.file_size for info in archive.infolist())
-    limits.check_bytes(entry, size, limits.TABLE_BYTES)
-    for member in archive.namelist():
-        with archive.open(member) as file:
-            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', file.read(4096))
-        if corner:
-            width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-            if width * int(corner[2]) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{entry} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, "
-                    f"over the limit of {limits.SHEET_CELLS:,} cells: delete the unused rows and "
-                    "columns, or save it as CSV"
-                )
-
-
-def _sheet_text(value: object, decimal: str | None) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    return repr(value).removesuffix(".0").replace(".", decimal or ".")

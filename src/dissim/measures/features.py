@@ -3,21 +3,26 @@
 Saved models depend on every number here, so a change needs a new name.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dissim.base.errors import ObjectError, renumbering
 from dissim.base.threads import blocks, thread_map
+from dissim.datasets.cells import as_numbers, holds_text
 from dissim.datasets.dataset import Objects
 from dissim.datasets.kinds import as_strings
 from dissim.images import features as image_features
 from dissim.images.batches import ink_levels, numeric, stacked
+from dissim.measures import table_features
 
 # BLAS rounds by the shape of a product, so the blocks must not depend on the number of threads.
 BLOCK = 256
 BUCKETS = 509
+
+State = Mapping[str, np.ndarray]
 
 
 def stack_vectors(objects: Objects) -> np.ndarray:
@@ -25,6 +30,8 @@ def stack_vectors(objects: Objects) -> np.ndarray:
     objects = objects[:]
     if isinstance(objects, np.ndarray) and objects.dtype.kind in "biuf":
         array = objects
+    elif isinstance(objects, np.ndarray) and objects.ndim == 2 and holds_text(objects):
+        array = as_numbers(objects)
     else:
         rows = [each.tolist() if _holds_objects(each) else each for each in objects]
         arrays = [numeric(row, index, "a vector") for index, row in enumerate(rows)]
@@ -48,7 +55,7 @@ def values(objects: Objects) -> np.ndarray:
 def unit_length(objects: Objects) -> np.ndarray:
     """Vectors scaled to length one. A vector of zeros stays as it is."""
     vectors = values(objects)
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    lengths = np.linalg.norm(np.nan_to_num(vectors), axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
@@ -66,13 +73,21 @@ class Features(NamedTuple):
     """`describe(objects)` gives an (n, d) array for objects of the kind that it `takes`.
 
     If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
-    `uses_frame`, the vectors depend on where or how large the ink is.
+    `uses_frame`, the vectors depend on where or how large the ink is. Features that depend
+    on the training set have `learn(objects, labels)`, which gives arrays by name. These come back
+    as `describe(objects, state)`.
     """
 
     takes: str
     describe: Callable[..., np.ndarray]
     rotatable: bool = False
     uses_frame: bool = False
+    learn: Callable[[Objects, np.ndarray | None], State] | None = None
+
+
+def _of_tables(encoding: table_features.Encoding) -> Features:
+    describe, learn = table_features.describe, table_features.learn
+    return Features("tables", partial(describe, encoding), learn=partial(learn, encoding))
 
 
 FEATURES = {
@@ -83,14 +98,20 @@ FEATURES = {
     "pose": Features("images", image_features.pose, uses_frame=True),
     "values": Features("vectors", values),
     "unit_length": Features("vectors", unit_length),
+    "scores": _of_tables(table_features.scores),
+    "steps": _of_tables(table_features.steps),
     "bigrams": Features("strings", bigrams),
 }
 
 
-def extract(name: str, objects: Objects, n_jobs: int | None, rotation: float = 0) -> np.ndarray:
+def extract(
+    name: str, objects: Objects, n_jobs: int | None, rotation: float = 0, state: State | None = None
+) -> np.ndarray:
     """The features `name` of each object. Those that are not rotatable ignore `rotation`."""
     features = FEATURES[name]
-    options = {"rotation": rotation} if features.rotatable else {}
+    options: dict[str, object] = {"rotation": rotation} if features.rotatable else {}
+    if features.learn:
+        options["state"] = state
 
     def run(part: slice) -> np.ndarray:
         with renumbering(part):

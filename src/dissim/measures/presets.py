@@ -27,10 +27,12 @@ PRESETS: dict[str, dict[str, Any]] = {
     "rings": {"measure": "euclidean", "features": "rings"},
     "frame": {"measure": "euclidean", "features": "frame"},
     "pose": {"measure": "euclidean", "features": "pose", "scaling": "pose"},
-    # ... of vectors, of strings, and of the rows of a matrix of dissimilarities.
+    # ... of vectors, of mixed tables, of strings, and of the rows of a matrix of dissimilarities.
     "standardised": {"measure": "euclidean", "features": "values", "scaling": "standardise"},
     "relevant": {"measure": "euclidean", "features": "values", "scaling": "relevance"},
     "unit_length": {"measure": "euclidean", "features": "unit_length"},
+    "scores": {"measure": "euclidean", "features": "scores"},
+    "steps": {"measure": "euclidean", "features": "steps"},
     "bigrams": {"measure": "euclidean", "features": "bigrams"},
     "profile": {"measure": "euclidean", "features": "values"},
 }

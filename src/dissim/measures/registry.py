@@ -25,6 +25,8 @@ MEASURES = {
     "euclidean": "dissim.measures.vectors:EUCLIDEAN",
     "manhattan": "dissim.measures.vectors:MANHATTAN",
     "cosine": "dissim.measures.vectors:COSINE",
+    "bray_curtis": "dissim.measures.vectors:BRAY_CURTIS",
+    "tanimoto": "dissim.measures.vectors:TANIMOTO",
     "levenshtein": "dissim.measures.levenshtein:LEVENSHTEIN",
 }
 

@@ -17,7 +17,7 @@ from dissim.measures.features import FEATURES, extract
 from dissim.measures.measure import MeasureLike
 from dissim.measures.presets import PRESETS
 from dissim.measures.registry import MEASURES, check_measure, get_measure
-from dissim.measures.scalings import SCALINGS, Scaling, learn_scaling
+from dissim.measures.scalings import SCALINGS, Learned, learn_scaling
 
 
 class Definition(TypedDict):
@@ -32,11 +32,11 @@ class Definition(TypedDict):
 
 
 class Prototypes(NamedTuple):
-    """Objects that a measure has prepared, how many they are, and the scaling that they had."""
+    """Objects that a measure has prepared, how many they are, and what was learned for them."""
 
     prepared: Any
     number: int
-    learned: Scaling | None = None
+    learned: Learned | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Representation:
     scaling : str, optional
         A name in `SCALINGS`, which scales those vectors as `fit` learns from training objects.
         Without a call of `fit`, it is learned from the prototypes.
-    learned : Scaling or None
+    learned : Learned or None
         What `fit` learned.
     """
 
@@ -67,7 +67,7 @@ class Representation:
     options: Mapping[str, Any] = field(default_factory=dict)
     features: str | None = None
     scaling: str | None = None
-    learned: Scaling | None = field(default=None, compare=False, repr=False)
+    learned: Learned | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if isinstance(self.measure, str):
@@ -130,13 +130,29 @@ class Representation:
                 f"choose another, such as {', '.join(KINDS[kind].representations) or 'your own'}"
             )
 
+    @property
+    def learns(self) -> bool:
+        """Whether the distances depend on a training set."""
+        return bool(self.scaling or (self.features and FEATURES[self.features].learn))
+
     def fit(self, objects: Objects, labels: Any = None, n_jobs: int | None = -1) -> Self:
-        """A copy that has learned its scaling from training objects; itself if it has none."""
-        if self.scaling is None:
-            return self
-        vectors = replace(self, learned=None).describe(objects, n_jobs)
+        """A copy that has learned from training objects; itself if it has nothing to learn."""
+        return self.fit_describe(objects, labels, n_jobs)[0] if self.learns else self
+
+    def fit_describe(
+        self, objects: Objects, labels: Any = None, n_jobs: int | None = -1
+    ) -> tuple[Self, np.ndarray]:
+        """A copy that has learned its features and their scaling, and the objects' vectors.
+
+        They are centred even without a scaling, so that products lose less to cancellation.
+        """
+        assert self.features
         labels = None if labels is None else np.asarray(labels)
-        return replace(self, learned=learn_scaling(self.scaling, vectors, labels))
+        objects, learn = self.apply(objects, n_jobs), FEATURES[self.features].learn
+        state = learn(objects, labels) if learn else {}
+        vectors = extract(self.features, objects, n_jobs, state=state)
+        learned = learn_scaling(self.scaling, vectors, labels)._replace(state=state)
+        return replace(self, learned=learned), learned.apply(vectors)
 
     def apply(self, objects: Objects, n_jobs: int | None = -1) -> Objects:
         """The objects after the preprocessing steps."""
@@ -146,7 +162,8 @@ class Representation:
         """What the measure compares: the objects after the steps, features and learned scaling."""
         objects = self.apply(objects, n_jobs)
         if self.features:
-            objects = extract(self.features, objects, n_jobs, rotation)
+            state = self.learned.state if self.learned else None
+            objects = extract(self.features, objects, n_jobs, rotation, state)
         return self.learned.apply(objects) if self.learned else objects
 
     def pairwise(self, A: Objects, B: Objects | None = None, n_jobs: int | None = -1) -> np.ndarray:

@@ -1,26 +1,31 @@
 """Scalings of features, which are learned from training objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from dissim.base.errors import InputError
+from dissim.images.batches import refuse
 
 
-class Scaling(NamedTuple):
-    """A `centre` and a `scale` for each feature."""
+class Learned(NamedTuple):
+    """A `centre` and a `scale` for each feature, and the `state` of features that are learned."""
 
     centre: np.ndarray
     scale: np.ndarray
+    state: Mapping[str, np.ndarray] = {}
 
     def apply(self, vectors: np.ndarray) -> np.ndarray:
+        """Scale vectors. A gap is put at the centre."""
         if vectors.shape[1] != len(self.scale):
             raise InputError(
                 f"the objects have {vectors.shape[1]} features and the prototypes "
                 f"{len(self.scale)}: this representation needs one size"
             )
-        return (vectors - self.centre) * self.scale
+        scaled = (vectors - self.centre) * self.scale
+        scaled[np.isnan(vectors)] = 0
+        return scaled
 
 
 def _standardise(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
@@ -68,8 +73,9 @@ SCALINGS: dict[str, Callable[[np.ndarray, np.ndarray | None], np.ndarray]] = {
 }
 
 
-def learn_scaling(name: str | None, vectors: np.ndarray, labels: np.ndarray | None) -> Scaling:
+def learn_scaling(name: str | None, vectors: np.ndarray, labels: np.ndarray | None) -> Learned:
     """Learn the scaling `name`. Without a name, the vectors are only centred."""
+    refuse(~np.isfinite(vectors).all(axis=1), "has a gap or infinity: for gaps, set kind to tables")
     # The median leaves a constant feature exactly zero, and does not follow an outlier.
     centre = np.median(vectors[:: 1 + len(vectors) // 100], axis=0)
-    return Scaling(centre, SCALINGS[name](vectors, labels) if name else np.ones_like(centre))
+    return Learned(centre, SCALINGS[name](vectors, labels) if name else np.ones_like(centre))

@@ -1,4 +1,4 @@
-"""Euclidean, Manhattan and cosine distances between vectors.
+"""Euclidean, Manhattan, cosine, Bray-Curtis and Tanimoto distances between vectors.
 
 Other measures end in these: they turn an object into features, and return `as_vectors(features)`
 from `prepare`.
@@ -52,10 +52,18 @@ def prepare(objects: Objects, n_jobs: int = -1) -> Vectors:
 
 
 def prepare_directions(objects: Objects, n_jobs: int = -1) -> Vectors:
-    """Check vectors, and scale them to length 1."""
+    """Check vectors, and scale them to length 1. Zeros point along an axis of their own."""
     values, squares, shape = prepare(objects)
-    refuse(squares == 0, "is all zeros, and so has no direction for the cosine distance")
-    return as_vectors(values / np.sqrt(squares)[:, None], tuple(shape))
+    zero = squares == 0
+    directions = values / np.sqrt(squares + zero)[:, None]
+    return as_vectors(np.column_stack([directions, zero]), tuple(shape))
+
+
+def prepare_amounts(objects: Objects, n_jobs: int = -1) -> Vectors:
+    """Check vectors of counts or other amounts."""
+    vectors = prepare(objects)
+    refuse(vectors.values.min(axis=1) < 0, "has a negative value, but Bray-Curtis takes amounts")
+    return vectors
 
 
 def euclidean_tile(first: Vectors, rows: slice, second: Vectors, columns: slice) -> np.ndarray:
@@ -75,6 +83,20 @@ def manhattan_tile(first: Vectors, rows: slice, second: Vectors, columns: slice)
     return sum_differences(
         first.values[rows], second.values[columns], square=False, take_root=False
     )
+
+
+def bray_curtis_tile(first: Vectors, rows: slice, second: Vectors, columns: slice) -> np.ndarray:
+    """Σ |a − b| / Σ (a + b)."""
+    differences = manhattan_tile(first, rows, second, columns)
+    totals = first.values[rows].sum(axis=1)[:, None] + second.values[columns].sum(axis=1)
+    return np.divide(differences, totals, out=differences, where=totals > 0)
+
+
+def tanimoto_tile(first: Vectors, rows: slice, second: Vectors, columns: slice) -> np.ndarray:
+    """1 − a·b / (|a|² + |b|² − a·b), from |a − b|², which does not cancel."""
+    squared = _squared_tile(first, rows, second, columns, take_root=False)
+    unions = (first.squares[rows, None] + second.squares[columns] + squared) / 2
+    return np.divide(squared, unions, out=squared, where=unions > 0)
 
 
 def _squared_tile(
@@ -100,3 +122,5 @@ def _squared_tile(
 EUCLIDEAN = Measure("vectors", True, prepare, euclidean_tile, euclidean_pair, tile_size=384)
 MANHATTAN = Measure("vectors", True, prepare, manhattan_tile, manhattan_pair)
 COSINE = Measure("vectors", False, prepare_directions, cosine_tile, cosine_pair, tile_size=384)
+BRAY_CURTIS = Measure("vectors", False, prepare_amounts, bray_curtis_tile)
+TANIMOTO = Measure("vectors", False, prepare, tanimoto_tile, tile_size=384)

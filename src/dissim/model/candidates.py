@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError
+from dissim.datasets.columns import column_names
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.kinds import KINDS
 from dissim.measures.representation import (
@@ -16,7 +17,6 @@ from dissim.measures.representation import (
     get_representations,
 )
 from dissim.measures.sources import Computed, Stored
-from dissim.model.columns import column_names
 from dissim.model.distance import Products, Source
 
 LONGEST_PROFILE = 2000
@@ -32,12 +32,17 @@ def profile_name(matrix: str) -> str:
     return f"{matrix} profile"
 
 
-def candidates(data: Dataset, choice: Choice, rng: np.random.Generator) -> dict[str, Source]:
-    """By name, the distances among the objects that `choice` stands for, the default first."""
+def candidates(
+    data: Dataset, choice: Choice, rng: np.random.Generator, held_out: np.ndarray
+) -> dict[str, Source]:
+    """By name, the distances among the objects that `choice` stands for, the default first.
+
+    The columns of a matrix that are named in `held_out` are not used.
+    """
     listed: list[Any] = list(choice) if isinstance(choice, list | tuple) else [choice]
     if data.kind == "matrices":
         every = listed in (["auto"], ["precomputed"])
-        return _of_matrices(data, list(data.matrices) if every else listed, rng)
+        return _of_matrices(data, list(data.matrices) if every else listed, rng, held_out)
     if listed == ["auto"]:
         listed = list(KINDS[data.kind].representations)
         if not listed:
@@ -61,7 +66,9 @@ def _source(representation: Representation, data: Dataset) -> Source:
     return Computed(representation, data.objects)
 
 
-def _of_matrices(data: Dataset, names: list[str], rng: np.random.Generator) -> dict[str, Source]:
+def _of_matrices(
+    data: Dataset, names: list[str], rng: np.random.Generator, held_out: np.ndarray
+) -> dict[str, Source]:
     """Each matrix that is named, if every object has a column in it, and the profile of each."""
     known = [*data.matrices, *map(profile_name, data.matrices)]
     if unknown := [name for name in names if name not in known]:
@@ -70,7 +77,10 @@ def _of_matrices(data: Dataset, names: list[str], rng: np.random.Generator) -> d
         raise InputError("representations is empty: name at least one")
     positions = {name: position for position, name in enumerate(column_names(data).tolist())}
     own_columns = np.array([positions.get(name, -1) for name in data.names.tolist()])
-    profiled = np.sort(rng.permutation(data.objects.shape[1])[:LONGEST_PROFILE])
+    allowed = np.flatnonzero(~np.isin(column_names(data), held_out))
+    if not len(allowed):
+        raise InputError("Every prototype of the matrix is an object outside the training set")
+    profiled = allowed[np.sort(rng.permutation(len(allowed))[:LONGEST_PROFILE])]
     given: dict[str, Source] = {}
     profiles: dict[str, Source] = {}
     for name in names:

@@ -15,6 +15,7 @@ from dissim.classifiers.inputs import (
     PosteriorClassifier,
     check_labels,
     checked_input,
+    own_columns,
     pairwise_tags,
 )
 from dissim.datasets.dataset import Dataset, Objects, numbered
@@ -23,7 +24,7 @@ from dissim.model.training import train
 
 
 class DissimilarityClassifier(PosteriorClassifier):
-    """Classify images, vectors, strings or dissimilarities, choosing how from the training data.
+    """Classify images, tables, strings or dissimilarities, choosing how from the training data.
 
     Parameters
     ----------
@@ -66,15 +67,15 @@ class DissimilarityClassifier(PosteriorClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Choose and fit. Images are 2-D arrays of any sizes, with background 0.
+        """Choose and fit. Images are 2-D arrays of any sizes, light on dark or dark on light.
 
         Objects with the same value in `groups` stay together in the validation.
         """
         data = self._dataset(X, reset=True)
         self.classes_, labels = check_labels(data.objects, y)
         check_consistent_length(labels, groups)
-        if self._precomputed and data.objects.shape[1] == len(data):
-            data = replace(data, names=np.array(numbered(len(data))))
+        if self._precomputed and (columns := own_columns(data.objects)) is not None:
+            data = replace(data, names=np.array(numbered(data.objects.shape[1]))[columns])
         self.model_ = train(
             replace(
                 data,
@@ -106,8 +107,12 @@ class DissimilarityClassifier(PosteriorClassifier):
         objects = checked_input(self, self.representations, X, reset=reset)
         kind = "matrices" if self._precomputed else self.kind_
         names = np.char.add("object ", np.arange(len(objects)).astype(str))
-        columns = getattr(self, "feature_names_in_", None) if kind == "vectors" else None
+        columns = (
+            getattr(self, "feature_names_in_", None) if kind in ("vectors", "tables") else None
+        )
         return Dataset(kind, objects, None, names, columns=columns)
 
     def __sklearn_tags__(self) -> Tags:
-        return pairwise_tags(super().__sklearn_tags__(), self._precomputed)
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.representations in ("auto", ["auto"])
+        return pairwise_tags(tags, self._precomputed)

@@ -13,7 +13,6 @@ from dissim.datasets.dataset import Objects, take
 from dissim.measures.features import BLOCK
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.representation import Representation
-from dissim.measures.scalings import learn_scaling
 from dissim.measures.sources import Computed, Stored
 
 Result = TypeVar("Result")
@@ -45,23 +44,20 @@ class Products:
             return self.vectors[rows]
 
         def run(part: slice) -> np.ndarray:
-            objects = take(self.objects, rows[part])
-            if self.columns is not None:
-                objects = objects[:, self.columns, self.matrix]
             with renumbering(rows[part]):
-                return self.representation.describe(objects, 1, rotation)
+                return self.representation.describe(self._taken(rows[part]), 1, rotation)
 
         return np.concatenate(thread_map(run, blocks(len(rows), BLOCK), n_jobs))
 
     def fitted(self, labels: np.ndarray, n_jobs: int) -> Self:
-        """Keep the features of all objects, with their scaling learned from them.
+        """Learn the features and their scaling from all objects, and keep their vectors."""
+        objects = self.objects if self.columns is None else self._taken(np.arange(len(labels)))
+        representation, vectors = self.representation.fit_describe(objects, labels, n_jobs)
+        return replace(self, representation=representation, vectors=vectors)
 
-        They are centred even without a scaling, so that the products lose less to cancellation.
-        """
-        raw = self.describe(np.arange(len(labels)), n_jobs)
-        learned = learn_scaling(self.representation.scaling, raw, labels)
-        representation = replace(self.representation, learned=learned)
-        return replace(self, representation=representation, vectors=learned.apply(raw))
+    def _taken(self, rows: np.ndarray) -> Objects:
+        objects = take(self.objects, rows)
+        return objects if self.columns is None else objects[:, self.columns, self.matrix]
 
     def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
         return self.with_prototypes(self.describe(columns, n_jobs))

@@ -10,8 +10,8 @@ from dissim.base.errors import InputError, naming
 from dissim.classifiers.fusion import similarities
 from dissim.classifiers.nearest import class_distances
 from dissim.classifiers.stacking import Stack
+from dissim.datasets.columns import find_columns, find_matrices
 from dissim.datasets.dataset import Dataset, Objects
-from dissim.model.columns import find_columns, find_matrices
 from dissim.model.distance import WeightedSum
 from dissim.model.framing import framings
 
@@ -114,7 +114,7 @@ class Model:
 
         Matrices, prototypes and features are matched by name, and any others are ignored.
         """
-        if dataset.kind != self.kind:
+        if dataset.kind != self.kind and {dataset.kind, self.kind} != {"vectors", "tables"}:
             raise InputError(f"The model classifies {self.kind}, but was given {dataset.kind}")
         rows = np.arange(len(dataset)) if rows is None else np.arange(len(dataset))[rows]
         objects = self._as_in_training(dataset)
@@ -126,6 +126,14 @@ class Model:
                 strange = ((found < low) | (found > high)).any(axis=1)
                 posteriors[strange] = self.fallback.rule.posteriors(objects, rows[strange], n_jobs)
         return posteriors
+
+    def reading_options(self, changes: dict[str, Any]) -> dict[str, Any]:
+        """The options of `dissim.load` for new objects: those of training, with some `changes`."""
+        options = {"header": self.columns.tolist()} | self.reading | {"kind": self.kind} | changes
+        # Similarities must be converted by the constants of training.
+        if options.get("similarities") and "similarities" in self.reading:
+            options["similarities"] = self.reading["similarities"]
+        return options
 
     def save(self, path: str | Path) -> None:
         """Write the model file, atomically."""

@@ -19,7 +19,7 @@ from dissim.classifiers.stacking import Stack
 from dissim.datasets.packing import from_arrays, to_arrays
 from dissim.io.options import KEPT
 from dissim.measures.representation import Representation
-from dissim.measures.scalings import Scaling
+from dissim.measures.scalings import Learned
 from dissim.measures.sources import Computed, Stored
 from dissim.model.distance import Products, Source, WeightedSum
 from dissim.model.format1 import migrate
@@ -78,7 +78,9 @@ def _pack(name: str, source: Source, prefix: str, arrays: dict[str, Any]) -> dic
             raise InputError(f"To save this model, give its measure {name} as module:function")
         term["representation"] = representation.to_dict()
         own = to_arrays(source.prototypes)
-        own |= representation.learned._asdict() if representation.learned else {}
+        if learned := representation.learned:
+            own |= {"centre": learned.centre, "scale": learned.scale}
+            own |= {f"state.{key}": array for key, array in learned.state.items()}
         arrays |= {prefix + key: array for key, array in own.items()}
     return term
 
@@ -182,7 +184,8 @@ def _unpack(term: dict[str, Any], arrays: Mapping[str, Any], trusted: list[str])
         )
     representation = Representation.from_dict(term["representation"])
     if "scale" in arrays:
-        representation = replace(representation, learned=Scaling(arrays["centre"], arrays["scale"]))
+        learned = Learned(arrays["centre"], arrays["scale"], _under("state.", arrays))
+        representation = replace(representation, learned=learned)
     if term["source"] == "computed":
         return Computed(representation, None).with_prototypes(from_arrays(arrays))
     matrix, columns = term.get("matrix", 0), arrays.get("columns")

@@ -10,6 +10,7 @@ from dissim.base.sampling import Seed, proportional_sample
 from dissim.base.threads import serial_blas
 from dissim.classifiers.stacking import can_judge
 from dissim.classifiers.weighting import Candidate, Hyperparameters, Search
+from dissim.datasets.columns import column_names, matrix_names
 from dissim.datasets.dataset import Dataset, take_lazily
 from dissim.datasets.groups import object_groups
 from dissim.io.options import KEPT
@@ -17,7 +18,6 @@ from dissim.measures.features import FEATURES
 from dissim.measures.sources import Computed, Stored
 from dissim.model import fitting
 from dissim.model.candidates import Choice, candidates
-from dissim.model.columns import column_names, matrix_names
 from dissim.model.distance import Products, Source, WeightedSum, squares, with_objects
 from dissim.model.fitting import TrainingSet
 from dissim.model.framing import class_ranges, framings
@@ -58,7 +58,7 @@ def train(
         raise InputError(f"Training takes 2 to {MOST_CLASSES:,} classes, not {len(classes):,}")
     groups = object_groups(data)
     rng = np.random.default_rng(random_state)
-    sources = candidates(data, representations, rng)
+    sources = candidates(data, representations, rng, np.setdiff1d(dataset.names, data.names))
     fallback = None
     with serial_blas(), naming(data.names):
         rule, summary = _learn(sources, labels, groups, rng, n_jobs)
@@ -81,21 +81,16 @@ def train(
 
 
 def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
-    """The objects at `rows`, without the columns of a matrix that stand for other objects."""
+    """The objects at `rows`."""
     changes: dict[str, Any] = {
         key: np.asarray(values)[rows]
         for key in ("labels", "names", "groups")
         if (values := getattr(dataset, key)) is not None
     }
-    if dataset.kind != "matrices":
-        return replace(dataset, objects=take_lazily(dataset.objects, rows), **changes)
-    columns = column_names(dataset)
-    allowed = np.flatnonzero(np.isin(columns, changes["names"]) | ~np.isin(columns, dataset.names))
-    if not len(allowed):
-        raise InputError("Every prototype of the matrix is an object outside the training set")
-    objects = np.atleast_3d(dataset.objects)[np.ix_(rows, allowed)]
-    changes |= {"columns": columns[allowed], "matrices": matrix_names(dataset)}
-    return replace(dataset, objects=objects, **changes)
+    objects = take_lazily(dataset.objects, rows)
+    if dataset.kind == "matrices":
+        objects, changes["matrices"] = np.atleast_3d(objects), matrix_names(dataset)
+    return replace(dataset, objects=objects, test=None, **changes)
 
 
 def _framed_features(source: Source) -> str | None:

@@ -10,6 +10,7 @@ from dissim.base.checks import is_precomputed
 from dissim.base.errors import InputError
 from dissim.base.sampling import Seed
 from dissim.datasets.dataset import Objects, take
+from dissim.datasets.similarities import refuse_similarities
 from dissim.measures.representation import RepresentationLike
 from dissim.prototypes.methods import edit
 
@@ -54,6 +55,8 @@ class EditingSampler(BaseEstimator):
 
     def fit(self, X: Objects, y: ArrayLike) -> "EditingSampler":
         """Find the objects to keep."""
+        if is_precomputed(self.measure) and np.ndim(X) == 2:
+            refuse_similarities(np.asarray(X))
         labels, options = np.asarray(y), dict(self.options or {})
         for label in np.atleast_1d(self.protect):
             if not (labels == label).any():

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dissim.datasets.dataset import Dataset
+from dissim.datasets.description import describe
 from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.editing_variants import EditingVariant
@@ -24,7 +25,7 @@ def data_section(
     return {
         "kind": data.kind,
         "count": len(data),
-        "notes": data.notes,
+        "description": describe(data),
         "stand_in": source["path"] is None and source["builtin"] in ("digits", "mnist"),
         "classes": list(
             zip(index.classes.tolist(), np.bincount(index.labels).tolist(), strict=True)

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from dissim.base.errors import InputError
 from dissim.base.files import write_json
 from dissim.study.digests import PACKAGE, digest
-from dissim.study.messages import FOLDER, PROGRESS, RESUME, find_mistake
+from dissim.study.messages import FOLDER, PROGRESS, READ, RESUME, find_mistake
 from dissim.study.running import cache_variables
 from dissim.study.settings import Settings, merge, read_settings
 
@@ -126,7 +126,7 @@ def _profile(profile: str | None) -> list[str]:
 
 
 def _follow(stream: Iterable[str], verbose: bool) -> tuple[list[str], str | None]:
-    lines, rule = [], None
+    lines, said, rule = [], set(), None
     form = "{desc} {bar:25} {n}/{total} jobs, {elapsed}"
     with tqdm(total=1, bar_format=form, leave=False, disable=verbose or None) as bar:
         for whole in stream:
@@ -136,7 +136,12 @@ def _follow(stream: Iterable[str], verbose: bool) -> tuple[list[str], str | None
                 done, total, rule = progress.split()
                 bar.n, bar.total = int(done), int(total)
                 bar.set_description_str(f"{rule.replace('_', ' '):20}")
-            if line:
+            if line.startswith(READ):
+                if line not in said:
+                    bar.write(line.removeprefix(READ).rstrip("\n"), sys.stdout)
+                    sys.stdout.flush()
+                said.add(line)
+            elif line:
                 lines.append(line)
                 if verbose:
                     sys.stderr.write(line)

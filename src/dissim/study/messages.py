@@ -9,6 +9,7 @@ from dissim.base.errors import InputError
 
 MISTAKE = "dissim: error: "
 FOLDER = "dissim: results go to "
+READ = "dissim: data: "
 PROGRESS = "dissim: progress: "
 RESUME = "run again: finished work is kept."
 
@@ -26,6 +27,12 @@ def format_error(cause: object) -> str:
 def announce_folder(folder: Path) -> None:
     """Say where the results will be."""
     say(f"{FOLDER}{folder.resolve()}")
+
+
+def announce_data(description: Iterable[str]) -> None:
+    """Say what was read. Users' text cannot bring a control character to the terminal."""
+    for line in description:
+        say(READ + "".join(each if each.isprintable() else " " for each in line))
 
 
 @contextmanager

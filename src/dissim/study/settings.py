@@ -99,6 +99,7 @@ def _validated(settings: Settings, root: Path) -> Settings:
 TEXT = {
     *("study", "path", "letters", "representations", "combinations", "ignore_columns", "encoding"),
     *("labels", "variables", "md5", "label_column", "group_column", "name_column", "object_column"),
+    *("test", "feature_columns", "missing", "header"),
 }
 
 

@@ -1,6 +1,7 @@
 """The little that the workflow's graph needs to know about a data set."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -8,6 +9,7 @@ from typing import Self
 from dissim.base.errors import InputError
 from dissim.base.files import read_json, write_json
 from dissim.datasets.dataset import Dataset
+from dissim.datasets.description import describe
 from dissim.datasets.kinds import KINDS
 from dissim.study.settings import Settings
 
@@ -20,7 +22,8 @@ class DatasetSummary:
     """`counts` holds the objects of each class, in the order of their names.
 
     For matrices, `matrices` names them and `square` says whether every object is also a
-    prototype. `megabytes` is the size of matrices or vectors.
+    prototype. `megabytes` is the size of matrices or vectors. `description` tells the user what was
+    read.
     """
 
     kind: str
@@ -28,6 +31,7 @@ class DatasetSummary:
     matrices: list[str]
     megabytes: float = 0
     square: bool = True
+    description: Sequence[str] = ()
 
     def save(self, path: str | Path) -> None:
         write_json(path, asdict(self))
@@ -44,7 +48,7 @@ def summarise(data: Dataset) -> DatasetSummary:
     megabytes = 8e-6 * data.objects.size if KINDS[data.kind].has_columns else 0
     columns = data.columns if data.kind == "matrices" else None
     square = columns is None or set(data.names) <= set(columns)
-    return DatasetSummary(data.kind, counts, list(data.matrices), megabytes, square)
+    return DatasetSummary(data.kind, counts, list(data.matrices), megabytes, square, describe(data))
 
 
 def expected_summary(data: Settings) -> DatasetSummary | None:

@@ -10,21 +10,30 @@ from dissim.datasets.dataset import Dataset, numbered
 from dissim.datasets.kinds import KINDS
 
 
+def is_counting(names: list[str]) -> bool:
+    """Whether names are only positions: from 1 as in R and dissim, or from 0 as in pandas."""
+    start = int(names[:1] == ["1"])
+    return bool(names) and all(name == str(number) for number, name in enumerate(names, start))
+
+
 def find_columns(trained: np.ndarray, needed: np.ndarray, dataset: Dataset) -> np.ndarray:
     """Where each of the `trained` columns is in `dataset`, which must have those `needed`."""
-    given, count = column_names(dataset), len(trained)
+    given, known, count = column_names(dataset).tolist(), trained.tolist(), len(trained)
     what = "prototypes" if dataset.kind == "matrices" else "features"
-    unnamed = [np.array_equal(names, numbered(len(names))) for names in (given, trained)]
-    # Names that are only positions cannot tell a missing or extra column from a shifted one.
-    # A labelled matrix may be the very one that the model was trained on a part of.
-    strict = any(unnamed) if what == "features" else all(unnamed) and dataset.labels is None
-    if strict and len(given) != count:
-        raise InputError(f"The model has {count} {what}, but the data has {len(given)} columns")
-    found = _find(trained.tolist(), given.tolist())
+    # Positions are no names, unless the reader has found them in the training data's header.
+    unnamed = is_counting(given) and not set(given) <= set(dataset.reading.get("header", ()))
+    if unnamed or (what == "features" and known == numbered(count)):
+        if len(given) != count:
+            raise InputError(f"The model has {count} {what}, but the data has {len(given)} columns")
+        return np.arange(count)
+    found = _find(known, given)
     missing = trained[np.unique(needed[found[needed] < 0])]
     if not len(missing):
         return found
-    if any(unnamed) and len(given) == count:
+    # R calls the columns of a matrix V1, V2 and so on, or X1, X2.
+    either = [[name.lstrip("VX") for name in names] for names in (given, known)]
+    was_unnamed = what == "features" and all(map(str.isdigit, known))
+    if len(given) == count and (was_unnamed or any(map(is_counting, either))):
         return np.arange(count)
     listed = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
     raise InputError(f"The data has no column for {len(missing)} of the model's {what}: {listed}")

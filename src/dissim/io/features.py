@@ -1,0 +1,86 @@
+"""Choosing the features of a table, once its labels are known."""
+
+import numpy as np
+import pandas as pd
+
+from dissim.base.errors import InputError
+from dissim.datasets.dataset import numbered
+from dissim.io.leaks import leave_out_leaks
+from dissim.io.options import Options, option
+from dissim.io.parsed import ParsedSource
+from dissim.io.roles import Roles, listed, settle_identifiers
+from dissim.io.table import is_quantity
+
+# A column of whole numbers with more values than this is no rival for the labels.
+MOST_CODES = 20
+
+
+def infer_labels(part: ParsedSource, roles: Roles, options: Options) -> None:
+    """Take the labels from a column of text, if no other column could hold them."""
+    table, numeric = roles.table, set(roles.numbers)
+    words = [j for j in roles.free if j not in numeric and j not in roles.kept]
+    rivals = [roles.of["group"]] if "group" in roles.of and not options.group_column else []
+    rivals = [j for j in rivals if len(set(table.texts(j))) <= MOST_CODES / 4]
+    if part.kind == "numbers":
+        most = min(MOST_CODES, max(2, len(table) / 2))
+        for column, values in zip(roles.numbers, part.objects.T, strict=True):
+            if (
+                not (values[:100] != values[:100].round()).any()
+                and 1 < len(np.unique(values)) <= most
+            ):
+                rivals.append(column)
+        truths = [j for j in rivals[:MOST_CODES] if table.sample[0][j].lower() in ("true", "false")]
+        words += truths
+        rivals = [j for j in rivals if j not in truths and j not in roles.kept]
+    # Without a header, a table has its labels last by custom.
+    is_last = not any(table.header) and words == [len(table.header) - 1]
+    if len(words) == 1 and (is_last or not rivals):
+        roles.give("label", words[0])
+        part.labels = roles.texts("label")
+    elif words or rivals:
+        titles = listed([table.title(column) for column in sorted(words + rivals)], most=25)
+        raise InputError(
+            f"{table.where} has no labels under a title such as 'label', and they could be in "
+            f"{titles}: name their column, or its position such as 1 or -1, with "
+            f"{option('label_column')}, or give a file of them with {option('labels')}"
+        )
+
+
+def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
+    """Replace the block of numbers by the features, and say whether they are vectors or mixed."""
+    table, places = roles.table, {column: k for k, column in enumerate(roles.numbers)}
+    if options.labelled:
+        leave_out_leaks(part, roles, options)
+    else:
+        settle_identifiers(
+            roles, [j for j, why in roles.left_out.items() if why == "identifier"], options
+        )
+    words = [column for column in roles.free if column not in places]
+    if options.kind == "vectors" or (options.header and not options.labelled):
+        roles.leave_out([column for column in words if column not in roles.kept], "text")
+        words = [column for column in words if column in roles.kept]
+    for column in words:
+        if options.labelled and column not in roles.kept and is_quantity(table, column):
+            raise InputError(
+                f"{table.cell(0, column)} holds {table.texts(column)[0]!r}, which is not a number: "
+                f"take away the unit, or name the column in {option('ignore_columns')}"
+            )
+    if not roles.free:
+        raise InputError(f"{table.where} has no features. {' '.join(roles.notes())}")
+    numeric = [column for column in roles.free if column in places]
+    if numeric != roles.numbers:
+        part.objects = part.objects[:, [places[column] for column in numeric]]
+    if words:
+        cells = np.empty((len(table), len(roles.free)), object)
+        is_word = np.isin(roles.free, words)
+        cells[:, ~is_word] = part.objects
+        cells[:, is_word] = np.column_stack([table.categories(column, options) for column in words])
+        part.objects = cells
+    titles = [table.title(column) for column in roles.free]
+    part.columns = titles if any(table.header) or titles != numbered(len(titles)) else None
+    part.reading["header"] = [table.title(column) for column in range(len(table.header))]
+    part.reading["ignore_columns"] = [table.title(column) for column in roles.left_out]
+    facts = [f"{len(words):,} of categories"] if words else []
+    if gaps := int(pd.isna(part.objects).sum()):
+        facts.append(f"with {gaps:,} empty cells")
+    part.notes.append(f"Features ({', '.join([f'{len(titles):,}', *facts])}): {listed(titles)}.")

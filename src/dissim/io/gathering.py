@@ -1,0 +1,238 @@
+"""Reading the files of one split, and joining them into one set of objects with their labels."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from dissim.base.errors import InputError
+from dissim.datasets.columns import is_counting
+from dissim.datasets.dataset import numbered
+from dissim.io.entry import Entry
+from dissim.io.joining import add_labels, names_columns, shares_names
+from dissim.io.labels import label_by_folder, tidy_labels
+from dissim.io.matrices import default_names, join_matrices, looks_like_matrix, word_for_distances
+from dissim.io.matrix_values import check_finite
+from dissim.io.options import Options, option
+from dissim.io.parsed import ParsedSource, check_unique
+from dissim.io.sources import Sources
+
+# The kinds that a block of numbers may turn out to be.
+OF_NUMBERS = "vectors", "tables", "matrices", "images"
+
+
+def gather(
+    sources: Sources, where: str, options: Options, classes: Collection[str] = ()
+) -> tuple[ParsedSource, tuple[str, ...]]:
+    """The objects, without the pixels of image files, and the names of any matrices."""
+    if sources.labels:
+        options = replace(options, labels=str(sources.labels[0]))
+    parts, labels = _read_all(sources, where, options)
+    may_turn = len(parts) == 1 and parts[0].roles and not options.transpose
+    if may_turn and any(names_columns(source, parts[0]) for source in labels):
+        return gather(sources, where, replace(options, transpose=True), classes)
+    if len(labels) == len(parts) > 1 and all(part.kind == "images" for part in parts):
+        for part, source in zip(parts, labels, strict=True):
+            add_labels(part, source, options)
+        labels = []
+
+    kind, matrices = _kind(parts, where, options), ()
+    needs_labels = options.labelled and not (labels or options.label_column)
+    for part in parts:
+        part.kind = "matrices" if kind == "matrices" else part.kind
+        if needs_labels and part.roles and part.roles.free and part.labels is None:
+            from dissim.io.features import infer_labels
+
+            infer_labels(part, part.roles, options)
+        if kind not in ("vectors", "tables", "images"):
+            _note_roles(part)
+    if kind == "matrices":
+        part, matrices = join_matrices(parts, options)  # type: ignore[assignment]
+    else:
+        part = _concatenated(parts, where) if parts[1:] else parts[0]
+    # A file of labels that serves several splits cannot be in the order of each.
+    joining = replace(options, match="names") if sources.shared else options
+    for source in labels:
+        if options.labelled or not sources.shared or shares_names(part, source):
+            add_labels(part, source, joining)
+    tidy_labels(part, options)
+    if sources.images and options.wants_labels and part.labels is None:
+        label_by_folder(part, options, classes)
+    if options.labelled:
+        _check_labels(part, options)
+    if kind == "matrices":
+        default_names(part, options)
+        part.reading["header"] = options.header or (options.labelled and part.columns)
+    elif part.kind == "numbers":
+        _settle_numbers(part, kind, options)
+    if options.labelled:
+        advice = f": if that marks a group, name its column in {option('group_column')}"
+        check_unique(part.names, part.where, "objects", "" if part.kind == "files" else advice)
+    if options.transpose:
+        part.reading["transpose"] = True
+        part.notes.insert(0, f"The objects are the columns of {part.name}.")
+    return part, matrices
+
+
+def _read_all(
+    sources: Sources, where: str, options: Options
+) -> tuple[list[ParsedSource], list[ParsedSource]]:
+    """The parts that hold objects, and those that hold labels."""
+    parts: list[ParsedSource] = []
+    labels = [_read(entry, "labels", options) for entry in sources.labels]
+    for entry in sources.data:
+        found = _read(entry, "objects", options)
+        data = [part for part in found if part.kind]
+        for part in data:
+            part.title = part.name
+            if not data[1:]:
+                part.name = entry.stem
+            elif sources.data[1:]:
+                part.name = f"{entry.stem}_{part.name}"
+        parts += data
+        labels += [part for part in found if not part.kind]
+    if sources.images:
+        names = [entry.name for entry in sources.images]
+        parts = [ParsedSource(where, "", "files", sources.images, names=names)]
+    return parts, [source for source in labels if source.labels or source.groups]
+
+
+def _read(entry: Entry, what: str, options: Options) -> Any:
+    """Call the function of the file's `Reader` that reads `what`."""
+    function = getattr(entry.reader, what, None)
+    if function is None:
+        raise InputError(f"{entry} is not of a type that holds {what}: give a table, such as a CSV")
+    return resolve_name(function)(entry, options)
+
+
+def _kind(parts: list[ParsedSource], where: str, options: Options) -> str:
+    kinds = {"numbers" if part.kind == "matrices" else part.kind for part in parts}
+    if len(kinds) > 1:
+        raise InputError(f"{where} holds data of different kinds: give just the files to be read")
+    kind = str(kinds.pop())
+    found = "images" if kind == "files" else kind
+    if options.kind not in (None, *(OF_NUMBERS if kind == "numbers" else (found,))):
+        raise InputError(f"{where} holds {found}, where {options.kind} are needed")
+    if kind != "numbers":
+        return kind
+    if options.kind not in (None, "matrices") and parts[1:]:
+        raise InputError(f"{where} holds several tables of features: give one")
+    if options.kind:
+        return options.kind
+    if any(part.kind == "matrices" or looks_like_matrix(part) for part in parts):
+        return "matrices"
+    if word := next(filter(None, map(word_for_distances, parts)), None):
+        parts[0].notes.append(
+            f"The numbers were read as dissimilarities to prototypes, because of the name {word!r}."
+            f" If they are features, set {option('kind', 'vectors')}."
+        )
+        return "matrices"
+    if parts[1:]:
+        raise InputError(
+            f"{where} holds several tables of numbers. If they are dissimilarities to prototypes, "
+            f"set {option('kind', 'matrices')}; if they are features, give one"
+        )
+    return "vectors"
+
+
+def _concatenated(parts: list[ParsedSource], where: str) -> ParsedSource:
+    whole = ParsedSource(
+        where, "", parts[0].kind, [item for part in parts for item in part.objects]
+    )
+    whole.names = [
+        name if part.kind == "files" else f"{part.name}/{name}"
+        for part in parts
+        for name in part.names or numbered(len(part.objects))
+    ]
+    for role in ("labels", "groups"):
+        if lacking := [part for part in parts if getattr(part, role) is None]:
+            if len(lacking) < len(parts):
+                raise InputError(f"{lacking[0].where} has no {role}, unlike the other files")
+        else:
+            setattr(whole, role, [text for part in parts for text in getattr(part, role)])
+    whole.reading = parts[0].reading
+    whole.notes = [note for part in parts for note in part.notes]
+    return whole
+
+
+def _note_roles(part: ParsedSource) -> None:
+    """Take over the last word on what a table's columns are for, and say it."""
+    if roles := part.roles:
+        if part.kind == "matrices":
+            roles.leave_out(sorted(set(roles.free) - set(roles.numbers)), "text")
+        if part.kind != "files":
+            part.names = (
+                part.names
+                if part.names and not is_counting(part.names)
+                else roles.texts("name") or part.names
+            )
+        part.groups = roles.texts("group") or part.groups
+        part.splits = roles.texts("split") or part.splits
+        table = roles.table
+        # A position means something in new data only with the header that it belongs to.
+        kept = {
+            role: j for role, j in roles.of.items() if table.header[j] or "header" in part.reading
+        }
+        part.reading |= dict.fromkeys(["label_column", "group_column", "name_column"])
+        part.reading |= {f"{role}_column": table.title(column) for role, column in kept.items()}
+        part.notes = roles.notes() + part.notes
+
+
+def _settle_numbers(part: ParsedSource, kind: str, options: Options) -> None:
+    """Turn a block of numbers into vectors, a mixed table or images."""
+    roles = part.roles
+    if options.labelled:
+        check_finite(part, gaps=options.kind != "vectors")
+    if roles and kind != "images":
+        from dissim.io.features import choose_features
+
+        choose_features(part, roles, options)
+    _note_roles(part)
+    if kind == "images":
+        check_finite(part)
+        part.kind, part.objects, part.columns = kind, _as_images(part, options), None
+        return
+    is_mixed = part.objects.dtype == object
+    if not is_mixed:
+        part.objects = np.ascontiguousarray(part.objects, dtype=np.float64)
+        is_mixed = bool(np.isnan(part.objects).any())
+    part.kind = options.kind or ("tables" if is_mixed else "vectors")
+    if not options.labelled and not part.names:
+        part.names = part.groups
+    is_titled = roles and any(roles.table.header)
+    if not (options.kind or is_mixed or is_titled) and part.objects.min() >= 0:
+        part.notes.insert(
+            0,
+            "The columns of numbers were read as features, not as "
+            "dissimilarities: objects are compared by the distances between their rows. If "
+            f"they are dissimilarities to prototypes, set {option('kind', 'matrices')}.",
+        )
+
+
+def _as_images(part: ParsedSource, options: Options) -> np.ndarray:
+    """Each row as an image, whose pixels run along its lines."""
+    width = part.objects.shape[1]
+    shape = list(options.image_shape or [math.isqrt(width)] * 2)
+    if math.prod(shape) != width:
+        raise InputError(
+            f"The rows of {part.where} have {width:,} pixels, not {shape[0]} × {shape[1]}: "
+            f"set {option('image_shape')} to their height and width, and name any other columns in "
+            f"{option('label_column')} or {option('ignore_columns')}"
+        )
+    part.reading["image_shape"] = shape
+    return part.objects.reshape(-1, *shape)
+
+
+def _check_labels(part: ParsedSource, options: Options) -> None:
+    for role, found in (("label", part.labels), ("group", part.groups), ("name", part.names)):
+        if found is None and (chosen := getattr(options, f"{role}_column")):
+            named = option(f"{role}_column")
+            raise InputError(f"{part.where} has no column {chosen!r}, which {named} names")
+    if part.labels is None:
+        raise InputError(
+            f"{part.where} has no labels: call their column or variable 'label', name it with "
+            f"{option('label_column')}, or give a file of them with {option('labels')}"
+        )
