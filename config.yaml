@@ -19,7 +19,7 @@ data:
   # Your own data instead: a file or folder, or a list of them.
   # Setting it also brings in workflow/studies/own.yaml, on top of this file.
   path: null
-  # Options of the reader, such as `ink: dark`. See docs/formats.md.
+  # Options of the reader, such as `ink: dark`. See docs/formats.md and docs/builtin-data.md.
   options: {}
 
 # Presets (docs/measures.md), names from `definitions`, a measure of your own as module:function,

@@ -1,4 +1,4 @@
-"""Scaling the ink's bounding box into a square frame."""
+"""Learned the ink's bounding box into a square frame."""
 
 from typing import Any
 
