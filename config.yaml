@@ -94,10 +94,13 @@ search_costs:
 # The default model, which chooses its representations, combiner and regularisation itself.
 model:
   # Its error is measured on the first `count` runs of the curves, or on `count` folds of all data.
+  # With `folds` the report opens with the model. A given test set takes the place of the folds.
   assess_on: runs
   count: 5
   # Whether to train it on all the data and leave it as model.dissim.
   save: false
+  # Select at most this many prototypes, for a small model that predicts fast; null for all.
+  max_prototypes: null
   # What it may choose from, named as in `representations`. `auto` is the kind's defaults.
   representations: auto
 

@@ -10,7 +10,6 @@ import click
 from dissim import __version__
 from dissim.base.errors import InputError
 
-PREDICTIONS = "object", "label", "confidence"
 READING = [
     click.option("--kind", metavar="NAME", help="Such as matrices, if the files do not say."),
     click.option("--ink", metavar="TONE", help="What is drawn, such as dark or light."),
@@ -85,6 +84,7 @@ def main() -> None:
     multiple=True,
     help="Use this preset, matrix or module:function. May be repeated.",
 )
+@click.option("--max-prototypes", type=int, metavar="N", help="Keep the model this small.")
 @click.option("--test", metavar="PATH", multiple=True, help="A test set, in the form of DATA.")
 @click.option(
     "--feature-column",
@@ -110,6 +110,7 @@ def run(
     study: str | None,
     configfiles: tuple[str, ...],
     representations: tuple[str, ...],
+    max_prototypes: int | None,
     cores: str,
     profile: str | None,
     directory: Path | None,
@@ -134,7 +135,9 @@ def run(
         reading["test"] = tuple(map(_absolute, reading["test"]))
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
-    settings = requested_settings(data, study, configfiles, representations, given(reading))
+    settings = requested_settings(
+        data, study, configfiles, representations, max_prototypes, given(reading)
+    )
     options = [*(["--dry-run"] if dry_run else []), *words[count:]]
     sys.exit(launch(settings, options, cores, profile, verbose=verbose or dry_run))
 
@@ -144,6 +147,9 @@ def run(
 @click.argument("data", nargs=-1, required=True)
 @click.option("--output", "-o", required=True, metavar="FILE.csv", help="Where to write.")
 @click.option(
+    "--neighbours", type=click.IntRange(min=1), default=1, metavar="K", help="List the K nearest."
+)
+@click.option(
     "--measure", multiple=True, metavar="MODULE:FUNCTION", help="Each of your own that MODEL uses."
 )
 @reading_options
@@ -152,28 +158,30 @@ def predict(
     model: str,
     data: tuple[str, ...],
     output: str,
+    neighbours: int,
     measure: tuple[str, ...],
     cores: int,
     **reading: Any,
 ) -> None:
-    """Classify DATA with MODEL, and write each object's label and confidence.
+    """Classify DATA with MODEL, and write each object's label, confidence and nearest neighbour.
 
     DATA takes the same forms as in `dissim run`, needs no labels, and may be single images. For
-    a model trained on matrices, it holds the distances to the model's prototypes.
+    a model trained on matrices, it holds the distances to the model's prototypes. If DATA has
+    labels, the error is printed.
     """
-    from dissim.base.files import write_csv
-    from dissim.io.loading import load
     from dissim.model.model_file import load_model
+    from dissim.study import predicting
 
-    _check_output(Path(output), data)
+    predicting.check_output(Path(output), data)
     trained = load_model(model, measure=measure)
-    options = trained.reading_options(given(reading))
-    objects = load(list(data), labelled=False, n_jobs=cores, **options)
-    posteriors = trained.posteriors(objects, n_jobs=cores)
-    labels = trained.classes[posteriors.argmax(axis=1)]
-    columns = objects.names.tolist(), labels.tolist(), posteriors.max(axis=1).tolist()
-    write_csv(output, PREDICTIONS, zip(*columns, strict=True))
-    click.echo(f"Wrote {len(objects):,} prediction{'s' * (len(objects) != 1)} to {output}")
+    objects = predicting.read_new(trained, data, given(reading), cores)
+    found = predicting.write_predictions(trained, objects, output, neighbours, cores)
+    for line in predicting.cautions(trained, found):
+        click.echo(line, err=True)
+    count = len(objects) - len(found.faults)
+    click.echo(f"Wrote {count:,} prediction{'s' * (count != 1)} to {output}")
+    if score := predicting.score(trained, objects, found):
+        click.echo(score)
 
 
 @main.command()
@@ -203,14 +211,3 @@ def compare(results: Path, reference: Path | None, tolerance: float) -> None:
 
 def _absolute(path: str) -> str:
     return str(Path(path).absolute())
-
-
-def _check_output(output: Path, data: tuple[str, ...]) -> None:
-    if output.suffix.lower() != ".csv" or (output.exists() and not output.is_file()):
-        raise InputError(f"--output {output} must name a file that ends in .csv")
-    inputs = [Path(path).resolve() for path in data]
-    if output.exists() and any(map(output.resolve().is_relative_to, inputs)):
-        with output.open("rb") as file:
-            earlier = file.readline().strip() == ",".join(PREDICTIONS).encode()
-        if not earlier or output.resolve() in inputs:
-            raise InputError(f"--output {output} would overwrite an input")

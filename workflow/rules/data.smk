@@ -68,7 +68,7 @@ checkpoint summarise_data:
 
 
 rule index_objects:
-    """Number classes and groups, find duplicates, and sample the objects for the curves."""
+    """Number classes and groups, find copies, and sample the objects for the curves."""
     input:
         data=rules.load_data.output,
         settings=settings_of("index_objects"),
@@ -82,7 +82,9 @@ rule index_objects:
         **resources_for(costs.indexing),
     params:
         sample=lambda wildcards: design().sample,
+        # The built-in digits are known to have no copies in other formats.
+        near_copies=bool(PATHS),
         # The seed matters only where it picks a sample, so that a new one repeats no distances.
-        seed=lambda wildcards: 0 if design().sample == design().summary.counts else config["seed"],
+        seed=lambda wildcards: 0 if design().sample == design().summary.strata else config["seed"],
     script:
         "../scripts/index_objects.py"

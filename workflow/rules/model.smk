@@ -9,12 +9,14 @@ rule assess_model:
         index=rules.index_objects.output,
         settings=settings_of("assess_model"),
     output:
-        splits=f"{WORK}/model/splits.json",
+        assessment=f"{WORK}/model/assessment.json",
         held_out=f"{WORK}/tables/held_out.csv",
         doubtful_labels=f"{WORK}/tables/doubtful_labels.csv",
         confusion=f"{WORK}/tables/confusion.csv",
     log:
         f"{LOGS}/assess_model.log",
+    # This is often the longest job, so it starts first.
+    priority: 2
     conda:
         ENVIRONMENT
     threads: threads_for(costs.assessment)
@@ -22,15 +24,17 @@ rule assess_model:
         **resources_for(costs.assessment),
     params:
         representations=model_representations,
+        max_prototypes=MODEL["max_prototypes"],
         seed=config["seed"],
         splits=min(MODEL["count"], config["experiment"]["runs"]) if ON_RUNS else MODEL["count"],
         protocol=protocol if ON_RUNS else None,
+        variations=not ON_RUNS,
     script:
         "../scripts/assess_model.py"
 
 
 rule train_model:
-    """Choose and train the default model on all the data."""
+    """Choose and train the default model on all the data outside a given test set."""
     input:
         data=rules.load_data.output,
         # Indexing refuses data that cannot be tested, which spares the training.
@@ -48,16 +52,17 @@ rule train_model:
         **resources_for(costs.model),
     params:
         representations=model_representations,
+        max_prototypes=MODEL["max_prototypes"],
         seed=config["seed"],
     script:
         "../scripts/train_model.py"
 
 
 rule draw_model:
-    """Draw how far the model's confidences can be trusted."""
+    """Draw the model's variations, and how far its confidences can be trusted."""
     input:
         index=rules.index_objects.output,
-        splits=rules.assess_model.output.splits,
+        assessment=rules.assess_model.output.assessment,
         settings=settings_of("draw_model"),
     output:
         directory(f"{WORK}/figures/model"),

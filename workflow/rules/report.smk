@@ -26,11 +26,11 @@ if "search_costs" in PARTS:
     PUBLIC["search_costs"] = rules.compare_multiedit.output.table
     FIGURES[r"searches_by_\w+"] = rules.draw_searches.output[0]
 if "model" in PARTS:
-    SECTIONS["splits"] = rules.assess_model.output.splits
+    SECTIONS["assessment"] = rules.assess_model.output.assessment
     PUBLIC["held_out"] = rules.assess_model.output.held_out
     PUBLIC["doubtful_labels"] = rules.assess_model.output.doubtful_labels
     PUBLIC["confusion"] = rules.assess_model.output.confusion
-    FIGURES["confidence"] = rules.draw_model.output[0]
+    FIGURES["confidence" if ON_RUNS else "confidence|variations"] = rules.draw_model.output[0]
 if "model" in PARTS and config["model"]["save"]:
     SECTIONS["saved"] = rules.train_model.output.summary
     PUBLIC["model"] = rules.train_model.output.model

@@ -128,6 +128,7 @@ properties:
       assess_on: {enum: [runs, folds]}
       count: {type: integer, minimum: 2}
       save: {type: boolean}
+      max_prototypes: {type: [integer, "null"], minimum: 2}
       representations: {$ref: "#/$defs/names_or_auto"}
   variants:
     type: object

@@ -6,7 +6,7 @@ import numpy as np
 
 from dissim.base.files import write_csv, write_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import fold_splits, model_choice, predict_held_out, run_splits
+from dissim.evaluation.assessment import assess, fold_splits, run_splits, training_options
 from dissim.evaluation.design import ObjectIndex, Protocol
 from dissim.evaluation.predictions import Predictions
 from dissim.study.running import Job, run_script
@@ -21,11 +21,12 @@ def main(job: Job) -> None:
         splits = run_splits(index, job.params.splits, Protocol(**job.params.protocol))
     else:
         splits = fold_splits(index, job.params.splits, job.params.seed)
-    choice, seed = model_choice(job.params.representations), job.params.seed
-    results = [
-        predict_held_out(data, index.classes, split, choice, seed, job.threads) for split in splits
-    ]
-    held_out = Predictions.join(results, index.labels)
+    params = job.params
+    options = training_options(
+        params.representations, params.max_prototypes, params.seed, job.threads
+    )
+    assessment = assess(data, index, splits, options, with_variations=params.variations)
+    held_out = Predictions.join(assessment["splits"], index.labels)
     columns = {
         "object": data.names[held_out.rows],
         "split": held_out.split,
@@ -33,12 +34,14 @@ def main(job: Job) -> None:
         "predicted": index.classes[held_out.predicted],
         "confidence": held_out.confidence,
         "posterior_of_label": held_out.own_posterior,
+        "familiar": np.where(held_out.familiar, "true", "false"),
+        "nearest": data.names[held_out.neighbours[:, 0]],
     }
     tables = {
         job.output.held_out: np.argsort(held_out.rows, kind="stable"),
-        job.output.doubtful_labels: held_out.doubtful(),
+        job.output.doubtful_labels: assessment["doubtful"],
     }
-    write_json(job.output.splits, results)
+    write_json(job.output.assessment, assessment)
     for path, entries in tables.items():
         rows = zip(*(column[entries].tolist() for column in columns.values()), strict=True)
         write_csv(path, list(columns), rows)

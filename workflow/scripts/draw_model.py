@@ -1,4 +1,4 @@
-"""Draw how far the default model's confidences can be trusted."""
+"""Draw the model's variations, and how far its confidences can be trusted."""
 
 from typing import TYPE_CHECKING
 
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 def main(job: Job) -> None:
     labels = ObjectIndex.load(job.input.index[0]).labels
-    save_figures(
-        model_figures(Predictions.join(read_json(job.input.splits), labels)), job.output[0]
-    )
+    assessment = read_json(job.input.assessment)
+    predictions = Predictions.join(assessment["splits"], labels)
+    save_figures(model_figures(predictions, assessment["variations"]), job.output[0])
 
 
 run_script(main, snakemake)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 def main(job: Job) -> None:
     data = open_store(job.input.data[0])
-    index_objects(data, job.params.sample, job.params.seed).save(job.output[0])
+    index = index_objects(data, job.params.sample, job.params.seed, near=job.params.near_copies)
+    index.save(job.output[0])
 
 
 run_script(main, snakemake)

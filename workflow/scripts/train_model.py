@@ -1,10 +1,10 @@
-"""Choose and train the default model on all the data."""
+"""Choose and train the default model on all the data outside a given test set."""
 
 from typing import TYPE_CHECKING
 
 from dissim.base.files import write_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import model_choice
+from dissim.evaluation.assessment import training_options
 from dissim.model.training import train
 from dissim.study.running import Job, run_script
 
@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    data, choice = open_store(job.input.data[0]), model_choice(job.params.representations)
-    model = train(data, representations=choice, random_state=job.params.seed, n_jobs=job.threads)
+    data, params = open_store(job.input.data[0]), job.params
+    options = training_options(
+        params.representations, params.max_prototypes, params.seed, job.threads
+    )
+    model = train(data, **options)
     model.save(job.output.model)
     write_json(job.output.summary, model.summary)
 

@@ -23,8 +23,8 @@ def main(job: Job) -> None:
 
     settings, representations = job.params.settings, job.params.representations
     data, index = open_store(job.input.data[0]), ObjectIndex.load(job.input.index[0])
-    answers, splits, searches = read("answers"), read("splits"), read("searches")
-    checksums = data.checksums if answers or splits or searches else {}
+    answers, assessment, searches = read("answers"), read("assessment"), read("searches")
+    checksums = data.checksums if answers or assessment or searches else {}
     record = provenance(settings, representations, checksums | (read("checksums") or {}))
     page = {
         "name": job.params.name,
@@ -34,7 +34,7 @@ def main(job: Job) -> None:
         "data": None,
         "answers": answers,
         "variants": read("variants"),
-        "model": splits and sections.model_section(data, index, splits),
+        "model": assessment and sections.model_section(data, index, assessment),
         "saved": read("saved"),
         "rival": None,
         "diagnostics": read("diagnostics"),
@@ -42,10 +42,11 @@ def main(job: Job) -> None:
         "searches": searches,
         "accuracy": read("accuracy"),
     }
-    if answers or splits:
+    if answers or assessment:
         page["data"] = sections.data_section(data, index, representations, settings["data"])
-    if splits and settings["model"]["assess_on"] == "runs":
-        page["rival"] = sections.best_on_runs(curves_of(read_errors(job.input.errors)), len(splits))
+    if assessment and settings["model"]["assess_on"] == "runs":
+        curves = curves_of(read_errors(job.input.errors))
+        page["rival"] = sections.best_on_runs(curves, len(assessment["splits"]))
     if "editing" in settings["parts"]:
         edited = curves_of(read_errors(job.input.edited))
         edits = [each for path in job.input.edits for each in read_json(path)]

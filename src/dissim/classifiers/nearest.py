@@ -101,3 +101,9 @@ def parzen_posteriors(
         # Below this the terms are lost in rounding, and subnormal ones would be slow.
         own[:] = np.exp(np.clip(exponents, -300, 0, out=exponents), out=exponents) @ members
     return sums / sums.sum(axis=2, keepdims=True)
+
+
+def favour(posteriors: np.ndarray, classes: np.ndarray, nudge: float = 1e-10) -> np.ndarray:
+    """Posteriors (n, C) in which one class of each row wins a tie, whatever it is called."""
+    nudged = posteriors * (1 + nudge * (classes[:, None] == np.arange(posteriors.shape[1])))
+    return nudged / nudged.sum(axis=1, keepdims=True)

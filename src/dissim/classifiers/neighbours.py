@@ -20,6 +20,7 @@ from dissim.classifiers.inputs import (
 )
 from dissim.classifiers.nearest import (
     class_distances,
+    favour,
     nearest_log_posteriors,
     neighbour_votes,
     parzen_posteriors,
@@ -80,10 +81,15 @@ class NearestPrototypeClassifier(PosteriorClassifier):
 
         parts = blocks(len(objects), max(256, BLOCK_ENTRIES // len(self.prototype_labels_)))
         inner = self.n_jobs if len(parts) == 1 else 1
+        order = None if self.prototypes is None else self.transformer_.prototype_indices_.argsort()
+        labels = self.prototype_labels_ if order is None else self.prototype_labels_[order]
 
         def classify(part: slice) -> np.ndarray:
             rows = np.arange(part.start, part.stop)
-            return self._classify(self.transformer_.measure(objects, rows, inner))
+            distances = self.transformer_.measure(objects, rows, inner)
+            # Of the prototypes that are equally near, the first in the training set decides.
+            in_order = distances if order is None else distances[:, order]
+            return favour(self._classify(distances), labels[in_order.argmin(axis=1)])
 
         return np.concatenate(thread_map(classify, parts, self.n_jobs))
 

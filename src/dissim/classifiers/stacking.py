@@ -77,9 +77,9 @@ def _minimise(scores: np.ndarray, labels: np.ndarray, least: float) -> list[np.n
     return np.split(found.x * units, [members])
 
 
-def clearly_better(losses: np.ndarray, than: np.ndarray) -> bool:
-    """Whether the same objects' losses fall by over a standard error, 1%, and half a nat in all."""
+def clearly_better(losses: np.ndarray, than: np.ndarray, errors: float = 1) -> bool:
+    """Whether the same objects' losses fall by `errors` standard errors, 1%, and half a nat."""
     gains = than - losses
     if gains.sum() <= max(0.5, 0.01 * than.sum()) or len(gains) < 2:
         return False
-    return bool(gains.mean() > gains.std(ddof=1) / np.sqrt(len(gains)))
+    return bool(gains.mean() > errors * gains.std(ddof=1) / np.sqrt(len(gains)))

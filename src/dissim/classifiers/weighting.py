@@ -15,6 +15,10 @@ LEAST_WEIGHT = 1.0
 # The weight where nothing can be held out; it is about what digits give.
 UNVALIDATED_WEIGHT = 8.0
 MOST_MOVES = 4
+# The standard errors by which other shares must win. There are many to try, so luck goes far.
+OVERTURNING = 1.5
+# The share with which a representation that is not in the sum tries to join it.
+JOINING = 0.15
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class Validation(NamedTuple):
     def loss(self) -> float:
         return float(self.losses.mean()) if len(self.losses) else 0
 
-    def beats(self, other: "Validation") -> bool:
-        return clearly_better(self.losses, other.losses)
+    def beats(self, other: "Validation", errors: float = 1) -> bool:
+        return clearly_better(self.losses, other.losses, errors)
 
     def row(self, candidate: str) -> Candidate:
         """A row of the summary's `candidates`."""
@@ -122,10 +126,12 @@ class Search:
         return self.tried[setting]
 
     def better(
-        self, current: Hyperparameters, others: Sequence[Hyperparameters]
+        self, current: Hyperparameters, others: Sequence[Hyperparameters], errors: float = 1
     ) -> Hyperparameters:
         """The best of `others` that clearly beats `current`, else `current`."""
-        winners = [other for other in others if self.judge(other).beats(self.judge(current))]
+        winners = [
+            other for other in others if self.judge(other).beats(self.judge(current), errors)
+        ]
         return min(winners, key=lambda other: self.judge(other).loss, default=current)
 
     def tune(self, setting: Hyperparameters) -> Hyperparameters:
@@ -143,33 +149,44 @@ class Search:
             setting = moved
         return setting
 
-    def blend(self, setting: Hyperparameters, term: int) -> Hyperparameters:
-        """Give the representation `term` a growing share for as long as that helps."""
-        base = np.array(setting.shares)
-        for share in 0.15, 0.4, 0.75:
-            shares = (1 - share) * base + share * (np.arange(len(base)) == term)
-            blended = replace(setting, shares=tuple(shares.tolist()))
-            if self.better(setting, [blended]) == setting:
+    def untuned(self, weights: np.ndarray) -> Hyperparameters:
+        """The setting whose shares are in proportion to `weights`."""
+        # exp(-d) stays nearer to positive definite than exp(-d²) where d is not Euclidean.
+        power = 2 if self.euclidean[weights > 0].all() else 1
+        return Hyperparameters(tuple((weights / weights.sum()).tolist()), power=power)
+
+    def reweigh(self, setting: Hyperparameters) -> Hyperparameters:
+        """Drop, favour or add one representation at a time, for as long as that clearly helps."""
+        for _ in range(MOST_MOVES):
+            shares, moves = np.array(setting.shares), []
+            for share, alone in zip(shares, np.eye(len(shares)), strict=True):
+                if share == 0:
+                    moves.append((1 - JOINING) * shares + JOINING * alone)
+                elif share < 1:
+                    moves += [shares * (1 - alone), shares + alone]
+            others = [replace(setting, shares=self.untuned(move).shares) for move in moves]
+            moved = self.better(setting, others, OVERTURNING)
+            if moved == setting:
                 break
-            setting = blended
+            setting = moved
         return setting
 
-    def choose(self) -> tuple[Hyperparameters, list[Candidate]]:
-        """The chosen setting, and rows that tell what was compared."""
-        # exp(-d) stays nearer to positive definite than exp(-d²) where d is not Euclidean.
-        singles = [
-            Hyperparameters(tuple(shares), power=2 if euclidean else 1)
-            for shares, euclidean in zip(
-                np.eye(len(self.names)).tolist(), self.euclidean, strict=True
-            )
-        ]
-        setting = tuned = self.tune(self.better(singles[0], singles[1:]))
-        for term in np.argsort([self.judge(single).loss for single in singles], kind="stable"):
-            if not setting.shares[term]:
-                setting = self.blend(setting, int(term))
+    def choose(self, start: Sequence[float] = ()) -> tuple[Hyperparameters, list[Candidate]]:
+        """The chosen setting, and rows that tell what was compared.
+
+        The search leaves the equal sum, or that with the weights `start`, only on evidence.
+        """
+        weights = np.array(start, float) if any(start) else np.ones(len(self.names))
+        plain, singles = self.untuned(weights), [*map(self.untuned, np.eye(len(weights)))]
+        tuned = self.tune(self.better(plain, singles, OVERTURNING))
+        setting = self.reweigh(tuned)
         if setting != tuned:
             setting = self.tune(setting)
-        compared = [*zip(self.names, singles, strict=True), ("tuned weighted sum", setting)]
+        compared = [
+            *zip(self.names, singles, strict=True),
+            ("equal sum", plain),
+            ("tuned weighted sum", setting),
+        ]
         return setting, [self.judge(each).row(name) for name, each in compared]
 
 

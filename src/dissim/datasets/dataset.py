@@ -40,6 +40,8 @@ class Dataset:
         The options with which `dissim.load` reads new objects as it read these.
     test : (n,) array of bool, or None
         The objects of the test set, if the data came with one.
+    faults : dict
+        With `skip_faults`, why each object that could not be read could not, by its row.
     """
 
     kind: str
@@ -53,6 +55,7 @@ class Dataset:
     checksums: dict[str, str] = field(default_factory=dict)
     reading: dict[str, Any] = field(default_factory=dict)
     test: np.ndarray | None = None
+    faults: dict[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -79,15 +79,18 @@ class ObjectKind:
     Attributes
     ----------
     representations : the names of its default representations, the most trusted first
+    offered : those that may rest on accidents. The report says what they would gain
     check : brings the objects that an estimator is given into the form of a `Dataset`
     preview : turns one object into a text or a 2-D array of ink for the report
     measured_as : the other kinds whose measures suit it too
     has_columns : whether the objects are the rows of one array, whose columns have names
     save, open : write the objects into a folder, and read them from it
     keys : gives each object a hashable value, which is the same for exact copies
+    near_copies : as "module:function", gives the (k, 2) pairs of objects that are all but equal
     """
 
     representations: tuple[str, ...]
+    offered: tuple[str, ...] = ()
     check: Callable[[Objects], Objects] = as_arrays
     preview: Callable[[Any], str | np.ndarray] | None = None
     measured_as: tuple[str, ...] = ()
@@ -95,17 +98,20 @@ class ObjectKind:
     save: Callable[[Objects, Path, int], None] = save_arrays
     open: Callable[[Path], Objects] = open_arrays
     keys: Callable[[Objects], Iterable[object]] = content_keys
+    near_copies: str | None = None
 
 
 KINDS = {
     "images": ObjectKind(
-        ("gradient", "slanted_gradient", "rings", "frame", "pose"),
+        ("gradient", "slanted_gradient", "rings", "proportions"),
+        offered=("frame", "pose"),
         check=as_images,
         preview=np.asarray,
         measured_as=("vectors",),
         save=save_images,
         open=open_images,
         keys=image_keys,
+        near_copies="dissim.images.near_copies:near_copies",
     ),
     "vectors": ObjectKind(
         ("standardised", "euclidean", "relevant", "unit_length"),

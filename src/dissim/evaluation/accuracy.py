@@ -24,7 +24,7 @@ TASKS = "nist_3_8", "nist_all", "mnist", "letters"
 RUNS = 25
 MNIST_TRAINING = 60_000
 # In NIST's letters, where the ink lies in its frame tells something of its class.
-CENTRED = ["gradient", "slanted_gradient", "rings", "pose"]
+FRAMED = ["gradient", "slanted_gradient", "rings", "frame", "pose"]
 
 Split = tuple[np.ndarray, np.ndarray]
 # Given the data, the training and the test rows, and threads, returns the test rows' labels.
@@ -62,7 +62,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
             raise InputError("The task letters needs the path of its images")
         data = load(path, kind="images", n_jobs=n_jobs)
         splits = halvings(data, 1)
-        methods["default model, blind to the ink's place"] = partial(default_model, choice=CENTRED)
+        methods["default model with frame and pose"] = partial(default_model, choice=FRAMED)
         methods["RBF SVC on HOG features, tuned"] = hog_svc
     else:
         raise InputError(f"Unknown task {name!r}: choose from {', '.join(TASKS)}")
@@ -75,7 +75,7 @@ def score_task(name: str, n_jobs: int = -1, path: str | Path | None = None) -> l
 def halvings(data: Dataset, runs: int) -> list[Split]:
     """The training and test rows of the first `runs` runs of seed 0."""
     labels = np.unique(np.asarray(data.labels), return_inverse=True)[1]
-    groups = object_groups(data)
+    groups = object_groups(data, near=False)
     return [split_run(labels, groups, seed=0, run=run) for run in range(runs)]
 
 

@@ -38,6 +38,7 @@ class Answers(TypedDict):
 
     train_size: int
     runs: int
+    most_prototypes: int
     metric: Metric
     overlap: float
     combination: list[str]
@@ -95,6 +96,7 @@ def answer_questions(
     return {
         "train_size": size,
         "runs": len(errors[rival]),
+        "most_prototypes": int(prototypes[-1]),
         "metric": metric,
         "overlap": overlap,
         "combination": combination,

@@ -1,22 +1,30 @@
 """How well the default model does on objects that took no part in training or choosing it."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from dissim.base.sampling import generator, partition
+from dissim.base.sampling import generator, partition, proportional_sample, sample_indices
 from dissim.datasets.dataset import Dataset
+from dissim.datasets.kinds import KINDS
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-from dissim.evaluation.predictions import HeldOut
+from dissim.evaluation.doubts import DOUBTFUL, slip_probabilities
+from dissim.evaluation.performance import Performance, performance
+from dissim.evaluation.predictions import HeldOut, Predictions
+from dissim.evaluation.variations import TESTED, TRAINED, Variations, pool, prototype_counts, vary
 from dissim.measures.representation import Representation
-from dissim.model.candidates import Choice
-from dissim.model.training import train
+from dissim.model.model import Model
+from dissim.model.training import Trainer, train
+
+NEIGHBOURS = 3
 
 Split = tuple[np.ndarray, np.ndarray]
 
 
 def fold_splits(index: ObjectIndex, count: int, seed: int) -> list[Split]:
-    """Cross-validation over all objects, with groups and duplicates kept together."""
+    """The given split or else folds of all objects, with groups and copies kept together."""
+    if len(index.test):
+        return [(np.setdiff1d(np.arange(len(index.labels)), index.test), index.test)]
     parts = partition(index.labels, index.groups, [1] * count, generator(seed, "folds"))
     return [(np.flatnonzero(parts != k), np.flatnonzero(parts == k)) for k in np.unique(parts)]
 
@@ -27,31 +35,117 @@ def run_splits(index: ObjectIndex, count: int, protocol: Protocol) -> list[Split
     return [(trial.train, trial.test) for trial in trials]
 
 
-def model_choice(representations: str | list[Any]) -> Choice:
-    """What `train` takes, from `auto` or from a list of definitions or of names of matrices."""
-    if isinstance(representations, str):
-        return representations
-    return [
-        each if isinstance(each, str) else Representation.from_dict(each)
-        for each in representations
-    ]
-
-
-def predict_held_out(
-    data: Dataset, classes: np.ndarray, split: Split, choice: Choice, seed: int, n_jobs: int
-) -> HeldOut:
-    """Choose and train a model on one side of `split`, and classify the other side."""
-    assert data.labels is not None
-    training, test = split
-    model = train(data, training, representations=choice, random_state=seed, n_jobs=n_jobs)
-    posteriors = np.zeros((len(test), len(classes)))
-    known = np.searchsorted(classes, model.classes)
-    posteriors[:, known] = model.posteriors(data, test, n_jobs=n_jobs)
-    given = np.searchsorted(classes, data.labels[test])
+def training_options(
+    representations: str | list[Any], max_prototypes: int | None, seed: int, n_jobs: int
+) -> dict[str, Any]:
+    """The keywords of `train`, from `auto` or a list of definitions or of names of matrices."""
+    if not isinstance(representations, str):
+        representations = [
+            each if isinstance(each, str) else Representation.from_dict(each)
+            for each in representations
+        ]
     return {
-        "rows": test,
-        "predicted": posteriors.argmax(axis=1),
-        "confidence": posteriors.max(axis=1),
-        "own_posterior": posteriors[np.arange(len(test)), given],
-        "description": model.summary["description"],
+        "representations": representations,
+        "max_prototypes": max_prototypes,
+        "random_state": seed,
+        "n_jobs": n_jobs,
     }
+
+
+class Assessment(TypedDict):
+    """All that held-out objects say of the model.
+
+    `doubtful` lists entries of the joined `splits` whose labels look wrong, the most doubtful
+    first. `plain` names the representation of the baseline 1-NN.
+    """
+
+    splits: list[HeldOut]
+    performance: Performance
+    plain: str
+    doubtful: np.ndarray
+    variations: Variations | None
+
+
+def assess(
+    data: Dataset,
+    index: ObjectIndex,
+    splits: list[Split],
+    options: dict[str, Any],
+    *,
+    with_variations: bool,
+) -> Assessment:
+    """Choose and train a model on one side of each split, and classify the other side.
+
+    `options` are the keywords of `train`.
+    """
+    held_out, posteriors = [], []
+    varied: list[Variations] = []
+    counts = prototype_counts(min(len(splits[0][0]), TRAINED), len(index.classes))
+    for training, test in splits:
+        trainer = Trainer(data, training, **options)
+        model = trainer.model()
+        found, own = _predict(trainer, model, data, index, (training, test))
+        held_out.append(found)
+        posteriors.append(own)
+        if with_variations and sum(each["tested"] for each in varied) < TESTED:
+            rng = generator(options["random_state"], "variations")
+            test = test[sample_indices(len(test), TRAINED, rng)]
+            if len(training) > TRAINED:
+                training = training[proportional_sample(index.labels[training], TRAINED, rng)]
+                trainer = Trainer(data, training, **options)
+                model = trainer.model()
+            offered = _with_offered(data, training, trainer, options)
+            varied.append(vary(trainer, model, offered, data, test, counts))
+    joined = Predictions.join(held_out, index.labels)
+    return Assessment(
+        splits=held_out,
+        performance=performance(joined, index.groups, len(index.classes)),
+        plain=trainer.search.names[0],
+        doubtful=_doubtful(joined, np.concatenate(posteriors)),
+        variations=pool(varied) if varied else None,
+    )
+
+
+def _predict(
+    trainer: Trainer, model: Model, data: Dataset, index: ObjectIndex, split: Split
+) -> tuple[HeldOut, np.ndarray]:
+    """What a model and the baselines say of a split's test objects, and the (n, C) posteriors."""
+    assert model.prototype_rows is not None
+    (training, test), n_jobs = split, trainer.n_jobs
+    found = model.predict(
+        data, test, n_neighbors=min(NEIGHBOURS, model.real_prototypes), n_jobs=n_jobs
+    )
+    posteriors = np.zeros((len(test), len(index.classes)))
+    posteriors[:, np.searchsorted(index.classes, model.classes)] = found.posteriors
+    neighbours = training[model.prototype_rows[found.neighbours]]
+    held_out = HeldOut(
+        rows=test,
+        predicted=posteriors.argmax(axis=1),
+        confidence=posteriors.max(axis=1),
+        own_posterior=posteriors[np.arange(len(test)), index.labels[test]],
+        familiar=found.familiar,
+        neighbours=np.pad(neighbours, ((0, 0), (0, NEIGHBOURS - neighbours.shape[1])), "edge"),
+        majority=np.full(len(test), np.bincount(index.labels[training]).argmax()),
+        plain=np.searchsorted(index.classes, trainer.plain_nearest(data, test)),
+        description=model.summary["description"],
+    )
+    return held_out, posteriors.astype(np.float32)
+
+
+def _with_offered(
+    data: Dataset, training: np.ndarray, trainer: Trainer, options: dict[str, Any]
+) -> Model | None:
+    """The model that may also use what the defaults of its kind leave out."""
+    offered = KINDS[data.kind].offered
+    if options["representations"] != "auto" or not offered:
+        return None
+    more: dict[str, Any] = {"representations": [*trainer.search.names, *offered]}
+    return train(data, training, **options | more)
+
+
+def _doubtful(held_out: Predictions, posteriors: np.ndarray) -> np.ndarray:
+    """The entries whose labels look wrong, the most doubtful first and each object once."""
+    first = np.unique(held_out.rows, return_index=True)[1]
+    slips = slip_probabilities(posteriors[first].astype(np.float64), held_out.labels[first])
+    entries = first[(slips > DOUBTFUL) & held_out.wrong[first]]
+    return entries[np.argsort(held_out.own_posterior[entries], kind="stable")]

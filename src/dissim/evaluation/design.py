@@ -1,7 +1,7 @@
 """Which objects take part in an experiment, and in which role in each run."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ from dissim.base.errors import InputError
 from dissim.base.files import atomic
 from dissim.base.sampling import class_ranks, generator, stratified_sample
 from dissim.datasets.dataset import Dataset
-from dissim.datasets.groups import object_groups
+from dissim.datasets.groups import copy_sets, linked_groups
 from dissim.evaluation.splits import draw, interleave, split_run
 
 # More numbers than this, some of them rare, are no codes for classes.
@@ -24,10 +24,12 @@ class ObjectIndex:
     Attributes
     ----------
     classes : (C,) array of str
-    labels, groups : (n,) arrays of numbers. Exact duplicates share a group.
+    labels, groups : (n,) arrays of numbers. Copies share a group.
     sample : sorted indices of the objects that the learning curves use
     columns : the objects that can be prototypes. For a given matrix, the object of each column;
         a prototype that is not among the n objects has a number from n on.
+    test : the sorted indices of a given test set
+    copied : those of them that are copies of training objects
     """
 
     classes: np.ndarray
@@ -35,6 +37,8 @@ class ObjectIndex:
     groups: np.ndarray
     sample: np.ndarray
     columns: np.ndarray
+    test: np.ndarray = field(default_factory=lambda: np.arange(0))
+    copied: np.ndarray = field(default_factory=lambda: np.arange(0))
 
     @property
     def outsiders(self) -> np.ndarray:
@@ -58,11 +62,38 @@ class ObjectIndex:
             return cls(**arrays)
 
 
-def index_objects(data: Dataset, sizes: list[int], seed: int) -> ObjectIndex:
-    """Number the classes and groups of `data`, and sample `sizes[c]` objects of class c."""
+def index_objects(data: Dataset, sizes: list[int], seed: int, *, near: bool = True) -> ObjectIndex:
+    """Number the classes and groups of `data`, and sample `sizes[c]` objects of class c.
+
+    With a given test set, `sizes` goes on with the test objects of each class. `near` copies share
+    a group as exact ones do.
+    """
     assert data.labels is not None
     classes, labels = np.unique(data.labels, return_inverse=True)
-    groups = object_groups(data)
+    copies = copy_sets(data, near=near)
+    groups = linked_groups(copies.tolist(), data.groups)
+    is_test = np.zeros(len(labels), bool) if data.test is None else data.test
+    if data.test is None:
+        _check_splittable(data, classes, labels, groups)
+    elif len(unseen := np.setdiff1d(labels, labels[~is_test])):
+        raise InputError(
+            f"the class {str(classes[unseen[0]])!r} is in the test set but not in the training set"
+        )
+    strata = labels + len(classes) * is_test
+    shuffled = generator(seed, "sample").permutation(len(labels))
+    sample = np.sort(stratified_sample(shuffled, strata, sizes[: strata.max() + 1]))
+    columns = np.arange(len(labels))
+    if data.kind == "matrices" and data.columns is not None:
+        rows = {name: row for row, name in enumerate(data.names)}
+        columns = np.array([rows.get(name, len(labels) + k) for k, name in enumerate(data.columns)])
+    test = np.flatnonzero(is_test)
+    copied = test[np.isin(copies[test], copies[~is_test])]
+    return ObjectIndex(classes, labels, groups, sample, columns, test, copied)
+
+
+def _check_splittable(
+    data: Dataset, classes: np.ndarray, labels: np.ndarray, groups: np.ndarray
+) -> None:
     numeric = all(re.fullmatch(r"-?[\d.,]+", name) for name in classes.tolist())
     if numeric and len(classes) > MOST_CODES and np.bincount(labels).min() == 1:
         column = data.reading.get("label_column")
@@ -73,16 +104,9 @@ def index_objects(data: Dataset, sizes: list[int], seed: int) -> ObjectIndex:
     for label, name in enumerate(classes.tolist()):
         if len(np.unique(groups[labels == label])) < 2:
             raise InputError(
-                f"class {name!r} cannot be both trained and tested: it needs at least two objects "
-                "that are not copies of each other and are not in one group"
+                f"class {name!r} cannot be both trained and tested: it needs two objects that are "
+                "neither copies of each other nor in one group, or a test set (--test)"
             )
-    shuffled = generator(seed, "sample").permutation(len(labels))
-    sample = np.sort(stratified_sample(shuffled, labels, sizes))
-    columns = np.arange(len(labels))
-    if data.kind == "matrices" and data.columns is not None:
-        rows = {name: row for row, name in enumerate(data.names)}
-        columns = np.array([rows.get(name, len(labels) + k) for k, name in enumerate(data.columns)])
-    return ObjectIndex(classes, labels, groups, sample, columns)
 
 
 @dataclass(frozen=True)
@@ -91,17 +115,23 @@ class Protocol:
 
     `grid` lists the training sizes, each with its numbers of prototypes. All are per class, and a
     smaller class gives what it has. With `all_pairs`, one matrix of distances serves every run;
-    without it, each run has the distances to its own prototypes only.
+    without it, each run has the distances to its own prototypes only. `test_fraction` is None where
+    all runs use a given test set.
     """
 
     seed: int
-    test_fraction: float
+    test_fraction: float | None
     grid: list[tuple[int, list[int]]]
     all_pairs: bool = True
 
     @property
     def overlap(self) -> float:
-        """The ratio of test objects to the others, by which the runs' intervals are widened."""
+        """The ratio of test objects to the others, by which the runs' intervals are widened.
+
+        Runs on one test set say nothing of how other test objects would do.
+        """
+        if self.test_fraction is None:
+            return np.inf
         return self.test_fraction / (1 - self.test_fraction)
 
 
@@ -135,13 +165,14 @@ def nest(
 def draw_trials(index: ObjectIndex, protocol: Protocol, run: int) -> list[Trial]:
     """The trials of a run: one split, and in its design set one training set of each size."""
     seed, sample = protocol.seed, index.sample
-    design, test = split_run(
-        index.labels[sample],
-        index.groups[sample],
-        seed=seed,
-        run=run,
-        test_fraction=protocol.test_fraction,
-    )
+    if protocol.test_fraction is None:
+        test = np.isin(sample, index.test)
+        design = ~test
+    else:
+        labels, groups = index.labels[sample], index.groups[sample]
+        design, test = split_run(
+            labels, groups, seed=seed, run=run, test_fraction=protocol.test_fraction
+        )
     # Prototypes are counted by class, so those without a label are assigned to one in turn.
     turns = np.concatenate([index.labels, np.arange(len(index.columns)) % len(index.classes)])
     trials = []

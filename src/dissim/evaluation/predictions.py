@@ -1,27 +1,30 @@
-"""Summaries of held-out predictions: errors, confusions, rejection and doubtful labels."""
+"""Summaries of held-out predictions: errors, confusions, rejection and calibration."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
 from dissim.evaluation.results import error_rates
-
-# A label is doubtful when a model that never saw it gives it less than this posterior.
-DOUBTFUL = 0.2
 
 
 class HeldOut(TypedDict):
     """One split's test `rows`, what its model said of each, and the `description` of that model.
 
     `predicted` is a class number, and `own_posterior` is the posterior of the given label.
+    `neighbours` (n, K) are the rows of the nearest training objects. `majority` and `plain` are the
+    classes that the baselines give: the commonest in training, and that of plain 1-NN.
     """
 
     rows: np.ndarray
     predicted: np.ndarray
     confidence: np.ndarray
     own_posterior: np.ndarray
+    familiar: np.ndarray
+    neighbours: np.ndarray
+    majority: np.ndarray
+    plain: np.ndarray
     description: str
 
 
@@ -35,20 +38,19 @@ class Predictions:
     predicted: np.ndarray
     confidence: np.ndarray
     own_posterior: np.ndarray
+    familiar: np.ndarray
+    neighbours: np.ndarray
+    majority: np.ndarray
+    plain: np.ndarray
 
     @classmethod
-    def join(cls, splits: Sequence[HeldOut], labels: np.ndarray) -> "Predictions":
-        """Pool the results of `assessment.predict_held_out`."""
+    def join(cls, splits: Sequence[Any], labels: np.ndarray) -> "Predictions":
+        """Pool the `HeldOut` of several splits."""
         rows = np.concatenate([split["rows"] for split in splits])
         numbers = np.repeat(np.arange(len(splits)), [len(split["rows"]) for split in splits])
-        return cls(
-            numbers,
-            rows,
-            labels[rows],
-            np.concatenate([split["predicted"] for split in splits]),
-            np.concatenate([split["confidence"] for split in splits]),
-            np.concatenate([split["own_posterior"] for split in splits]),
-        )
+        keys = HeldOut.__annotations__.keys() - {"rows", "description"}
+        columns = {key: np.concatenate([split[key] for split in splits]) for key in keys}
+        return cls(numbers, rows, labels[rows], **columns)
 
     @property
     def wrong(self) -> np.ndarray:
@@ -79,9 +81,3 @@ class Predictions:
         return np.array(
             [(self.confidence[m].mean(), 1 - self.wrong[m].mean(), m.sum()) for m in members]
         )
-
-    def doubtful(self) -> np.ndarray:
-        """The entries whose labels look wrong, the most doubtful first and each object once."""
-        entries = np.flatnonzero(self.wrong & (self.own_posterior < DOUBTFUL))
-        entries = entries[np.argsort(self.own_posterior[entries], kind="stable")]
-        return entries[np.sort(np.unique(self.rows[entries], return_index=True)[1])]

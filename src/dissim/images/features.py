@@ -73,6 +73,16 @@ def pose(images: Sequence[np.ndarray]) -> np.ndarray:
     return poses
 
 
+def proportions(images: Sequence[np.ndarray]) -> np.ndarray:
+    """The ink's aspect, density and slant, which do not change with its size or its place."""
+    return pose(images)[:, 2:]
+
+
+def size(images: Sequence[np.ndarray]) -> np.ndarray:
+    """The logarithm of the ink's size as a share of its frame."""
+    return pose(images)[:, 1:2]
+
+
 def frame(images: Sequence[np.ndarray]) -> np.ndarray:
     """The whole frame, not normalised at all, blurred and reduced to 12×12."""
     return reduced_frames(images, 12).reshape(len(images), -1)

@@ -19,6 +19,7 @@ from dissim.images.batches import is_point_set, map_images
 STEPS = {
     "binarise": "dissim.images.cleaning:binarise",
     "despeckle": "dissim.images.cleaning:despeckle",
+    "dust": "dissim.images.cleaning:dust",
     "centre": "dissim.images.placing:centre",
     "jitter": "dissim.images.placing:jitter",
     "fit": "dissim.images.scaling:fit",

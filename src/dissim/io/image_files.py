@@ -41,11 +41,21 @@ class Inked(NamedTuple):
     notes: list[str]
 
 
-def read_images(entries: Sequence[Entry], options: Options, n_jobs: int | None) -> Inked:
-    """Return the ink of each file."""
+def read_images(
+    entries: Sequence[Entry], options: Options, n_jobs: int | None, faults: dict[int, str]
+) -> Inked:
+    """Return the ink of each file. With `skip_faults`, a bad one is blank and joins `faults`."""
 
     def convert(rows: Sequence[int], ink: str) -> list[Result]:
-        return _read_files([entries[row] for row in rows], ink, options.max_side)
+        try:
+            return _read_files([entries[row] for row in rows], ink, options.max_side)
+        except InputError as error:
+            if not options.skip_faults:
+                raise
+            if rows[1:]:
+                return [result for row in rows for result in convert([row], ink)]
+            faults[rows[0]] = str(error)
+            return [(np.zeros((1, 1), np.uint8), 0, False, False)]
 
     with warnings.catch_warnings():
         # Pillow warns of sizes that are refused here, and of metadata that is not used.

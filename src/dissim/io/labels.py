@@ -53,7 +53,7 @@ def tidy_labels(part: ParsedSource, options: Options) -> None:
             f"Taken for no label: {', '.join(marks)}. To keep a class of that name, list the real "
             f"marks of a gap in {option('missing')}."
         )
-    spellings = {label: "" if label in gaps else _plain_number(label) for label in counts}
+    spellings = {label: "" if label in gaps else plain_number(label) for label in counts}
     spellings |= same_words([label for label, _ in counts.most_common() if label not in gaps])
     if merged := [
         f"{old} as {new}" for old, new in spellings.items() if new != old and new in counts and new
@@ -89,7 +89,7 @@ def same_words(labels: list[str]) -> dict[str, str]:
     }
 
 
-def _plain_number(label: str) -> str:
+def plain_number(label: str) -> str:
     """A whole number without its decimals, and any other label as it is."""
     # A comma before three digits may separate thousands.
     if DECIMAL.fullmatch(label) and not re.fullmatch(r"\d+,\d{3}", label):

@@ -33,7 +33,7 @@ def dark_by_likeness(
         return dark
     rows = np.append(unclear, clear[:: 1 + len(clear) // MOST_EXAMPLES])
     tones = np.where(taken[rows], 1, -1)[:, None]
-    thumbnails = tones * np.array([_thumbnail(images[row], is_clear[row]) for row in rows])
+    thumbnails = tones * np.array([_thumbnail(images[row], is_clear[row]) for row in rows.tolist()])
     neighbours, links = _links(thumbnails, len(unclear))
     clear_mix = len(clear) and MIXING < dark[clear].mean() < 1 - MIXING
     if not clear_mix and np.sum(links < 0) <= MIXING * np.count_nonzero(links):
@@ -44,7 +44,9 @@ def dark_by_likeness(
     scores = votes[rows]
     # If the clear images are cropped to their ink, a tone that misses a side is no ink here either.
     if len(clear) and np.mean([_is_tight(images[row]) for row in rows[len(unclear) :]]) > 0.9:
-        tight = np.array([_is_tight(images[row]) - _is_tight(~images[row]) for row in unclear])
+        tight = np.array(
+            [_is_tight(images[row]) - _is_tight(~images[row]) for row in unclear.tolist()]
+        )
         own = np.where(tight != 0, CERTAIN * tight * tones[: len(unclear), 0], own)
     for _ in range(ROUNDS):
         passed = (links * scores[neighbours]).sum(axis=1)
@@ -63,7 +65,8 @@ def _thumbnail(image: np.ndarray, is_clear: bool) -> np.ndarray:
     """A unit vector with mean zero. A clear image loses its margin, as unclear ones have none."""
     box = Image.fromarray(image > 127).getbbox() if is_clear else None
     small = Image.fromarray(image).resize((SIDE, SIDE), Image.Resampling.BOX, box)
-    centred = np.ravel(small - np.mean(small)).astype(np.float32)
+    pixels = np.asarray(small, np.float32)
+    centred = np.ravel(pixels - pixels.mean())
     return centred / (np.linalg.norm(centred) or 1)
 
 

@@ -55,6 +55,8 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         The training table's titles, which a new table without a header takes.
     missing : sequence of str
         The texts that stand for a gap, besides an empty cell. By default ?, NA, #N/A and the like.
+    skip_faults : bool, default False
+        For new objects: list those that cannot be read in `Dataset.faults`, and go on.
     transpose : bool, default False
         The table has its objects as columns.
     image_shape : (height, width), optional
@@ -155,6 +157,7 @@ def _read(
         _checksums(given, sources, files),
         {key: list(each) if isinstance(each, tuple) else each for key, each in reading.items()},
         _test_set(part.splits) if part.splits and options.labelled and not options.test else None,
+        part.faults,
     )
 
 
@@ -169,7 +172,7 @@ def _find_ink(part: ParsedSource, options: Options, n_jobs: int | None) -> None:
     from dissim.io.image_files import images_from_arrays, read_images
 
     if part.kind == "files":
-        inked = read_images(part.objects, options, n_jobs)
+        inked = read_images(part.objects, options, n_jobs, part.faults)
     else:
         names = part.names or numbered(len(part.objects))
         inked = images_from_arrays(part.objects, names, part.where, options, n_jobs)

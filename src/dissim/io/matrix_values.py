@@ -1,6 +1,7 @@
 """Checking the values of a matrix, and turning triangles and similarities into dissimilarities."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -63,6 +64,13 @@ def fill_triangle(part: ParsedSource, options: Options) -> None:
 
 def check_values(part: ParsedSource, options: Options) -> None:
     """Refuse what cannot be dissimilarities, after converting or symmetrising as asked."""
+    if options.skip_faults:
+        # The model names the objects that lack a distance which it needs.
+        lacking = ~np.isfinite(part.objects)
+        part.objects = np.where(lacking, 0, part.objects)
+        check_values(part, replace(options, skip_faults=False))
+        part.objects[lacking] = np.nan
+        return
     check_finite(part)
     square = _is_square(part)
     # New objects may share the name of a prototype by chance, as when both are numbered.

@@ -61,6 +61,7 @@ class Options:
     missing: Sequence[str] = ()
     match: str | None = None
     transpose: bool = False
+    skip_faults: bool = False
     image_shape: Sequence[int] = ()
     similarities: bool | Mapping[str, float] | None = None
 
@@ -104,6 +105,8 @@ def parse_options(given: dict[str, Any]) -> Options:
             given[key] = str(value)
     if given.get("labelled") == "auto":
         given |= {"labelled": False, "scored": True}
+    if given.get("skip_faults") and given.get("labelled", True):
+        raise InputError("skip_faults is for new objects: set labelled to False")
     if given.get("image_shape"):
         given.setdefault("kind", "images")
     elif given.get("similarities"):

@@ -37,6 +37,7 @@ class ParsedSource:
     reading: dict[str, Any] = field(default_factory=dict)
     splits: list[str] | None = None
     keys: dict[str, list[str]] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
     may_have_title: bool = False
     roles: "Roles | None" = None
 

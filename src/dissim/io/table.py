@@ -92,6 +92,8 @@ class Table:
             return False
         if self._parsed[column]:
             return True
+        if options.kind == "matrices" and self.header[column] in options.header:
+            return True
         counts = Counter(self.texts(column))
         present = pd.Series([text for text in counts if not _is_gap(text, options)], dtype=object)
         is_number = to_floats(present, ".").notna() | to_floats(present, ",").notna()
@@ -128,7 +130,7 @@ class Table:
         texts = self.texts(column)
         numbers = to_floats(pd.Series(texts, dtype=object), mark).to_numpy()
         for row in np.flatnonzero(np.isnan(numbers)).tolist():
-            if not _is_gap(texts[row], options):
+            if not _is_gap(texts[row], options) and not options.skip_faults:
                 raise InputError(
                     f"{self.cell(row, column)} holds {texts[row]!r}, which is not a number: mend "
                     f"it, or if it marks a gap, name it in {option('missing')}"

@@ -75,13 +75,15 @@ class Features(NamedTuple):
     If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
     `uses_frame`, the vectors depend on where or how large the ink is. Features that depend
     on the training set have `learn(objects, labels)`, which gives arrays by name. These come back
-    as `describe(objects, state)`.
+    as `describe(objects, state)`. `weight` is theirs in the sum from which the model starts: those
+    that tell little on their own have none, and join only on evidence.
     """
 
     takes: str
     describe: Callable[..., np.ndarray]
     rotatable: bool = False
     uses_frame: bool = False
+    weight: float = 1
     learn: Callable[[Objects, np.ndarray | None], State] | None = None
 
 
@@ -93,9 +95,11 @@ def _of_tables(encoding: table_features.Encoding) -> Features:
 FEATURES = {
     "gradient": Features("images", image_features.gradient, rotatable=True),
     "slanted_gradient": Features("images", image_features.slanted_gradient, rotatable=True),
-    "rings": Features("images", image_features.rings),
-    "frame": Features("images", image_features.frame, uses_frame=True),
-    "pose": Features("images", image_features.pose, uses_frame=True),
+    "rings": Features("images", image_features.rings, weight=0),
+    "proportions": Features("images", image_features.proportions, weight=0),
+    "size": Features("images", image_features.size, uses_frame=True, weight=0),
+    "frame": Features("images", image_features.frame, uses_frame=True, weight=0),
+    "pose": Features("images", image_features.pose, uses_frame=True, weight=0),
     "values": Features("vectors", values),
     "unit_length": Features("vectors", unit_length),
     "scores": _of_tables(table_features.scores),

@@ -6,6 +6,7 @@ _CENTRED = [{"step": "binarise"}, {"step": "centre", "size": 128}]
 _FITTED = [{"step": "fit", "size": 128, "binary": True}]
 _FITTED_GREY = [{"step": "fit", "size": 128}]
 _SMALL_GREY = [{"step": "fit", "size": 20, "margin": 2}]
+_OF_INK = {"measure": "euclidean", "preprocess": [{"step": "dust"}]}
 
 PRESETS: dict[str, dict[str, Any]] = {
     # Those of Pękalska and Duin.
@@ -22,11 +23,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     # Point sets need no scaling.
     "modified_hausdorff_points": {"measure": "modified_hausdorff"},
     # Euclidean distances between features of images ...
-    "gradient": {"measure": "euclidean", "features": "gradient"},
-    "slanted_gradient": {"measure": "euclidean", "features": "slanted_gradient"},
-    "rings": {"measure": "euclidean", "features": "rings"},
-    "frame": {"measure": "euclidean", "features": "frame"},
-    "pose": {"measure": "euclidean", "features": "pose", "scaling": "pose"},
+    "gradient": {**_OF_INK, "features": "gradient"},
+    "slanted_gradient": {**_OF_INK, "features": "slanted_gradient"},
+    "rings": {**_OF_INK, "features": "rings"},
+    "proportions": {**_OF_INK, "features": "proportions", "scaling": "spread"},
+    "size": {**_OF_INK, "features": "size", "scaling": "spread"},
+    "frame": {**_OF_INK, "features": "frame"},
+    "pose": {**_OF_INK, "features": "pose", "scaling": "pose"},
     # ... of vectors, of mixed tables, of strings, and of the rows of a matrix of dissimilarities.
     "standardised": {"measure": "euclidean", "features": "values", "scaling": "standardise"},
     "relevant": {"measure": "euclidean", "features": "values", "scaling": "relevance"},

@@ -55,9 +55,14 @@ def _relevance(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
     return scale * np.sqrt(np.maximum(explained - chance, 0) / len(vectors))
 
 
+def _spread(logs: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
+    """Standardise logarithms, but take no notice of differences under a few percent."""
+    return 1 / np.maximum(logs.std(axis=0), 0.05)
+
+
 def _pose(poses: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
     """Standardise the features `pose`, and keep only one of their two measures of size."""
-    scale = 1 / np.maximum(poses.std(axis=0), 0.05)
+    scale = _spread(poses, labels)
     in_pixels, in_frame = 0, 1
     frames_differ = np.ptp(poses[:, in_pixels] - poses[:, in_frame]) > 2e-4
     # Where all frames are alike, size counts as a share of the frame, which a rescaled scan keeps.
@@ -69,6 +74,7 @@ def _pose(poses: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
 SCALINGS: dict[str, Callable[[np.ndarray, np.ndarray | None], np.ndarray]] = {
     "standardise": _standardise,
     "relevance": _relevance,
+    "spread": _spread,
     "pose": _pose,
 }
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dissim.base.errors import InputError
 from dissim.datasets.columns import column_names
-from dissim.datasets.dataset import Dataset
+from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.kinds import KINDS
+from dissim.measures.features import FEATURES
 from dissim.measures.representation import (
     Representation,
     RepresentationLike,
@@ -20,7 +22,7 @@ from dissim.measures.sources import Computed, Stored
 from dissim.model.distance import Products, Source
 
 LONGEST_PROFILE = 2000
-# Fewer vectors say too little of their features' spreads for standardising to be the default.
+# Fewer vectors say too little of their features' spreads to be standardised.
 FEW_OBJECTS = 10
 
 # "auto", "precomputed", representations, or the names of matrices.
@@ -33,26 +35,44 @@ def profile_name(matrix: str) -> str:
 
 
 def candidates(
-    data: Dataset, choice: Choice, rng: np.random.Generator, held_out: np.ndarray
+    data: Dataset, choice: Choice, rng: np.random.Generator, held_out: ArrayLike, small: bool
 ) -> dict[str, Source]:
     """By name, the distances among the objects that `choice` stands for, the default first.
 
-    The columns of a matrix that are named in `held_out` are not used.
+    The columns of a matrix that are named in `held_out` are not used. A `small` model does without
+    profiles if it can, since they need the distance to every column.
     """
     listed: list[Any] = list(choice) if isinstance(choice, list | tuple) else [choice]
     if data.kind == "matrices":
         every = listed in (["auto"], ["precomputed"])
-        return _of_matrices(data, list(data.matrices) if every else listed, rng, held_out)
+        found = _of_matrices(data, list(data.matrices) if every else listed, rng, held_out)
+        given = {name: each for name, each in found.items() if isinstance(each, Stored)}
+        return {**given} if small and given else found
     if listed == ["auto"]:
-        listed = list(KINDS[data.kind].representations)
+        listed = default_representations(data)
         if not listed:
             raise InputError("These objects need a measure: name one in representations")
-        if len(data) < FEW_OBJECTS:
-            listed.sort(key=lambda name: name != "euclidean")
     found = {each.name: _source(each, data) for each in get_representations(listed)}
     if len(found) < len(listed):
         raise InputError("representations must have different names")
     return found
+
+
+def default_representations(data: Dataset) -> list[str]:
+    """The kind's representations, and for images in frames of one size the ink's share of it."""
+    names = list(KINDS[data.kind].representations)
+    if data.kind == "vectors" and len(data) < FEW_OBJECTS:
+        return ["euclidean"]
+    if data.kind == "images":
+        some = take(data.objects, np.arange(0, len(data), 1 + len(data) // 300))
+        names += ["size"] if len({image.shape for image in some}) == 1 else []
+    return names
+
+
+def starting_weight(source: Source) -> float:
+    """The weight of a distance in the sum from which the search starts."""
+    features = None if isinstance(source, Stored) else source.representation.features
+    return FEATURES[features].weight if features else 1
 
 
 def _source(representation: Representation, data: Dataset) -> Source:
@@ -67,7 +87,7 @@ def _source(representation: Representation, data: Dataset) -> Source:
 
 
 def _of_matrices(
-    data: Dataset, names: list[str], rng: np.random.Generator, held_out: np.ndarray
+    data: Dataset, names: list[str], rng: np.random.Generator, held_out: ArrayLike
 ) -> dict[str, Source]:
     """Each matrix that is named, if every object has a column in it, and the profile of each."""
     known = [*data.matrices, *map(profile_name, data.matrices)]

@@ -20,6 +20,7 @@ from dissim.classifiers.inputs import (
 )
 from dissim.datasets.dataset import Dataset, Objects, numbered
 from dissim.model.candidates import Choice
+from dissim.model.model import Prediction
 from dissim.model.training import train
 
 
@@ -32,10 +33,12 @@ class DissimilarityClassifier(PosteriorClassifier):
         What the model may choose from and combine: names, `Representation` objects, or functions
         of two objects. With "precomputed", X has shape (n, r) or (n, r, p) and holds each
         object's distances to r prototypes. If the training X is square, they are its objects.
+    max_prototypes : int, optional
+        Select at most this many prototypes, so that the model is small and predicts fast.
     kind : str, optional
         Such as "images" or "points". By default it is inferred from X.
     random_state : int, Generator or None
-        Draws the samples. Up to 1,000 objects, nothing is random.
+        Draws the samples. Up to 1,000 objects, and with all prototypes, nothing is random.
     n_jobs : int
         Threads. Results do not depend on it.
 
@@ -57,11 +60,13 @@ class DissimilarityClassifier(PosteriorClassifier):
         self,
         representations: Choice = "auto",
         *,
+        max_prototypes: int | None = None,
         kind: str | None = None,
         random_state: Seed = 0,
         n_jobs: int = -1,
     ) -> None:
         self.representations = representations
+        self.max_prototypes = max_prototypes
         self.kind = kind
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -83,6 +88,7 @@ class DissimilarityClassifier(PosteriorClassifier):
                 groups=None if groups is None else np.asarray(groups),
             ),
             representations=self.representations,
+            max_prototypes=self.max_prototypes,
             random_state=self.random_state,
             n_jobs=self.n_jobs,
         )
@@ -90,9 +96,24 @@ class DissimilarityClassifier(PosteriorClassifier):
         return self
 
     def predict_proba(self, X: Objects) -> np.ndarray:
-        """Calibrated posteriors (n, C)."""
-        check_is_fitted(self, "model_")
-        return self.model_.posteriors(self._dataset(X, reset=False), n_jobs=self.n_jobs)
+        """Calibrated posteriors (n, C). Those of an unfamiliar object lie nearer to the priors."""
+        return self._predict(X).posteriors
+
+    def familiar(self, X: Objects) -> np.ndarray:
+        """Whether each object is like the training data, as 95% or more of ordinary ones are."""
+        return self._predict(X).familiar
+
+    def kneighbors(
+        self, X: Objects, n_neighbors: int = 5, return_distance: bool = True
+    ) -> tuple[np.ndarray, np.ndarray] | np.ndarray:
+        """The learned distances (n, K) to the nearest prototypes, and their rows in the training X.
+
+        Of prototypes that are equally near, the earlier comes first.
+        """
+        found = self._predict(X, n_neighbors)
+        assert self.model_.prototype_rows is not None
+        rows = self.model_.prototype_rows[found.neighbours]
+        return (found.distances, rows) if return_distance else rows
 
     def save(self, path: str | Path) -> None:
         """Write the model file, for `dissim predict` and `load_model`."""
@@ -102,6 +123,11 @@ class DissimilarityClassifier(PosteriorClassifier):
     @property
     def _precomputed(self) -> bool:
         return is_precomputed(self.representations)
+
+    def _predict(self, X: Objects, n_neighbors: int = 1) -> Prediction:
+        check_is_fitted(self, "model_")
+        data = self._dataset(X, reset=False)
+        return self.model_.predict(data, n_neighbors=n_neighbors, n_jobs=self.n_jobs)
 
     def _dataset(self, X: Objects, *, reset: bool) -> Dataset:
         objects = checked_input(self, self.representations, X, reset=reset)

@@ -10,6 +10,7 @@ from dissim.base.errors import renumbering
 from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.fusion import weighted_sum
 from dissim.datasets.dataset import Objects, take
+from dissim.images.batches import refuse
 from dissim.measures.features import BLOCK
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.representation import Representation
@@ -45,7 +46,10 @@ class Products:
 
         def run(part: slice) -> np.ndarray:
             with renumbering(rows[part]):
-                return self.representation.describe(self._taken(rows[part]), 1, rotation)
+                objects = self._taken(rows[part])
+                if self.columns is not None:
+                    refuse(np.isnan(objects).any(axis=1), "has a distance that is no number")
+                return self.representation.describe(objects, 1, rotation)
 
         return np.concatenate(thread_map(run, blocks(len(rows), BLOCK), n_jobs))
 
@@ -57,7 +61,11 @@ class Products:
 
     def _taken(self, rows: np.ndarray) -> Objects:
         objects = take(self.objects, rows)
-        return objects if self.columns is None else objects[:, self.columns, self.matrix]
+        return (
+            objects
+            if self.columns is None
+            else np.atleast_3d(objects)[:, self.columns, self.matrix]
+        )
 
     def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
         return self.with_prototypes(self.describe(columns, n_jobs))
@@ -113,6 +121,10 @@ class WeightedSum:
         """The distances from other objects to the same prototypes."""
         return replace(self, sources=[with_objects(source, objects) for source in self.sources])
 
+    def squares(self, rows: np.ndarray, n_jobs: int) -> np.ndarray:
+        """The squared distances from one block of objects to the prototypes."""
+        return weighted_sum((squares(each, rows, n_jobs) for each in self.sources), self.factors)
+
     def map_blocks(
         self, function: Callable[[np.ndarray, slice], Result], rows: np.ndarray, n_jobs: int
     ) -> list[Result]:
@@ -121,7 +133,6 @@ class WeightedSum:
         inner = n_jobs if len(parts) == 1 else 1
 
         def run(part: slice) -> Result:
-            terms = (squares(source, rows[part], inner) for source in self.sources)
-            return function(weighted_sum(terms, self.factors), part)
+            return function(self.squares(rows[part], inner), part)
 
-        return thread_map(run, parts, n_jobs)
+        return thread_map(run, parts, n_jobs, progress="Training")

@@ -17,7 +17,9 @@ from dissim.classifiers.weighting import (
     indicators,
     validate,
 )
+from dissim.measures.features import BLOCK
 from dissim.model.distance import WeightedSum
+from dissim.model.familiarity import remoteness
 from dissim.model.model import Rule, nearest_scores
 
 # Up to this many objects are all prototypes; of more, this many are chosen.
@@ -41,12 +43,18 @@ class TrainingSet:
 
 
 class Fit(NamedTuple):
-    """A rule not yet calibrated, and its members' held-out `scores` (2, m, C) at `rows` (m,)."""
+    """A rule not yet calibrated, and its members' held-out `scores` (2, m, C) at `rows` (m,).
+
+    `prototypes` are the rows of its real prototypes, and `remote` the `remoteness` of held-out
+    objects from them.
+    """
 
     rule: Rule
     ridge: float
     scores: np.ndarray
     rows: np.ndarray
+    prototypes: np.ndarray
+    remote: np.ndarray
 
     def validation(self, labels: np.ndarray, members: int = 1) -> Validation:
         return validate(self.scores[:members], labels[self.rows])
@@ -58,7 +66,7 @@ def margins(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return scores[own] - np.where(own, -np.inf, scores).max(axis=1)
 
 
-def _similarities(
+def similarities_to(
     training: TrainingSet, distance: WeightedSum, rows: np.ndarray, setting: Hyperparameters
 ) -> np.ndarray:
     def transform(squared: np.ndarray, _: slice) -> np.ndarray:
@@ -67,17 +75,36 @@ def _similarities(
     return np.concatenate(distance.map_blocks(transform, rows, training.n_jobs))
 
 
-def _rule(
+def make_rule(
     distance: WeightedSum, setting: Hyperparameters, weights: np.ndarray, labels: np.ndarray
 ) -> Rule:
     return Rule(distance, setting.gamma, setting.power, weights, labels, UNCALIBRATED)
 
 
-def _scores(training: TrainingSet, rule: Rule, rows: np.ndarray, members: int) -> np.ndarray:
-    parts = rule.distance.map_blocks(
-        lambda squared, _: rule.scores(squared, members), rows, training.n_jobs
+def _scores(training: TrainingSet, rule: Rule, rows: np.ndarray) -> np.ndarray:
+    def score(squared: np.ndarray, _: slice) -> np.ndarray:
+        return rule.scores(squared, 1)[0]
+
+    return np.concatenate(rule.distance.map_blocks(score, rows, training.n_jobs))
+
+
+def squares_to(training: TrainingSet, distance: WeightedSum, rows: np.ndarray) -> np.ndarray:
+    """The squared distances from the objects `rows`, which may be none, to the prototypes."""
+    parts = distance.map_blocks(lambda squared, _: squared, rows, training.n_jobs)
+    return np.concatenate(parts) if parts else np.empty((0, 0))
+
+
+def held_out_fit(
+    rule: Rule, ridge: float, prototypes: np.ndarray, held: np.ndarray, squared: np.ndarray
+) -> Fit:
+    """Judge a rule by the `squared` distances from the objects `held`, which it has not seen."""
+    scores, remote = [np.empty((2, 0, rule.weights.shape[1]))], [np.empty((0, 2))]
+    for part in blocks(len(held), BLOCK):
+        remote.append(remoteness(squared[part]))
+        scores.append(rule.scores(squared[part].copy(), 2))
+    return Fit(
+        rule, ridge, np.concatenate(scores, axis=1), held, prototypes, np.concatenate(remote)
     )
-    return np.concatenate([np.empty((members, 0, training.n_classes)), *parts], axis=1)
 
 
 def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> Fit:
@@ -85,12 +112,16 @@ def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> F
     rows = np.arange(len(training.labels))
     distance = training.distance.to(rows, training.n_jobs)
 
-    def transform(squared: np.ndarray, part: slice) -> tuple[np.ndarray, np.ndarray]:
+    def transform(squared: np.ndarray, part: slice) -> tuple[np.ndarray, ...]:
         others = np.where(training.groups[part, None] == training.groups, np.inf, squared)
         nearest = nearest_scores(others, training.labels, training.n_classes)
-        return similarities(squared, setting.gamma, setting.power), nearest
+        return (
+            similarities(squared, setting.gamma, setting.power),
+            nearest,
+            remoteness(others[:, :n_real]),
+        )
 
-    square, nearest = map(
+    square, nearest, remote = map(
         np.concatenate, zip(*distance.map_blocks(transform, rows, training.n_jobs), strict=True)
     )
     targets = indicators(training.labels, training.n_classes)
@@ -100,7 +131,12 @@ def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> F
     valid = np.flatnonzero(can_be_held_out(training.labels, training.groups)[:n_real])
     scores = np.stack([solution.held_out[valid], nearest[valid]])
     return Fit(
-        _rule(distance, setting, solution.weights, training.labels), solution.ridge, scores, valid
+        make_rule(distance, setting, solution.weights, training.labels),
+        solution.ridge,
+        scores,
+        valid,
+        rows[:n_real],
+        remote[:n_real],
     )
 
 
@@ -122,10 +158,10 @@ def border_prototypes(
     chosen = rows[proportional_sample(training.labels[rows], step, rng)]
     for _ in range(2):
         distance, labels = training.distance.to(chosen, training.n_jobs), training.labels[chosen]
-        square = _similarities(training, distance, chosen, setting)
+        square = similarities_to(training, distance, chosen, setting)
         targets = indicators(labels, training.n_classes)
         weights = solve_ridge(square, targets, setting.ridge, definite=distance.euclidean).weights
-        scores = _scores(training, _rule(distance, setting, weights, labels), rows, 1)[0]
+        scores = _scores(training, make_rule(distance, setting, weights, labels), rows)
         found.append(margins(scores, training.labels[rows]))
         worst = rows[np.argsort(found[-1], kind="stable")]
         chosen = np.r_[chosen, worst[~np.isin(worst, chosen)][:step]]
@@ -143,7 +179,9 @@ def fit_streamed(
         training.distance.to(prototypes, training.n_jobs),
         training.labels[prototypes],
     )
-    penalty = _similarities(training, distance, prototypes, setting) if distance.euclidean else None
+    penalty = (
+        similarities_to(training, distance, prototypes, setting) if distance.euclidean else None
+    )
     equations = NormalEquations(len(prototypes), training.n_classes)
     buffer = np.empty((BLOCK_ROWS, len(prototypes)))
 
@@ -159,13 +197,13 @@ def fit_streamed(
     def solve(ridge: float) -> Rule:
         weights = equations.solve(ridge, penalty)
         precision = weights.dtype if penalty is None else penalty.dtype
-        return _rule(distance, setting, weights.astype(precision), labels)
+        return make_rule(distance, setting, weights.astype(precision), labels)
 
     def attempt(ridge: float) -> Fit:
-        rule = solve(ridge)
-        return Fit(rule, ridge, _scores(training, rule, held, 2), held)
+        return held_out_fit(solve(ridge), ridge, prototypes, held, squared)
 
     gather(np.setdiff1d(np.arange(len(training.labels)), held))
+    squared = squares_to(training, distance, held)
     first, second = attempt(setting.ridge), attempt(setting.ridge / 8)
     best = (
         second

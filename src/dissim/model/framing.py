@@ -1,7 +1,7 @@
 """Whether an image is framed as the training images of a class were.
 
-The features `frame` and `pose` see where and how large the ink is, so they mislead on an image that
-was cut or placed otherwise.
+The features `size`, `frame` and `pose` see where and how large the ink is, so they mislead on an
+image that was cut or placed otherwise.
 """
 
 from collections.abc import Collection, Sequence
@@ -12,7 +12,10 @@ from dissim.base.errors import ObjectError, renumbering
 from dissim.base.threads import blocks, thread_map
 from dissim.datasets.dataset import Objects, take
 from dissim.images.batches import NO_INK
-from dissim.measures.features import BLOCK
+from dissim.measures.features import BLOCK, FEATURES
+from dissim.measures.representation import Representation
+from dissim.measures.sources import Stored
+from dissim.model.distance import WeightedSum
 
 # The columns of `framings`, and how far each may always stray, for the rounding of a rescaled scan.
 SHAPE, SIZE, PIXELS, PLACE = 0, 1, 2, slice(3, 7)
@@ -30,12 +33,18 @@ def _along(ink: np.ndarray) -> tuple[float, float, float]:
     return variance, (centre + 0.5) / len(ink), (used[0] + used[-1] + 1) / 2 / len(ink)
 
 
-def framings(images: Objects, rows: np.ndarray, n_jobs: int) -> np.ndarray:
+def framed(distance: WeightedSum) -> list[Representation]:
+    """The terms of a distance that see where or how large the ink is."""
+    computed = [each.representation for each in distance.sources if not isinstance(each, Stored)]
+    return [each for each in computed if each.features and FEATURES[each.features].uses_frame]
+
+
+def framings(distance: WeightedSum, images: Objects, rows: np.ndarray, n_jobs: int) -> np.ndarray:
     """(n, 7): logs of the frame's aspect and the ink's relative and pixel size, and its place."""
 
     def run(part: slice) -> np.ndarray:
         with renumbering(rows[part]):
-            return _framings(take(images, rows[part]))
+            return _framings(framed(distance)[0].apply(take(images, rows[part]), 1))
 
     return np.concatenate(thread_map(run, blocks(len(rows), BLOCK), n_jobs))
 

@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from dissim.base.errors import InputError, naming
+from dissim.base.checks import check_number
+from dissim.base.errors import InputError, ObjectError, naming
+from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.fusion import similarities
-from dissim.classifiers.nearest import class_distances
+from dissim.classifiers.nearest import class_distances, favour
 from dissim.classifiers.stacking import Stack
 from dissim.datasets.columns import find_columns, find_matrices
 from dissim.datasets.dataset import Dataset, Objects
+from dissim.measures.features import BLOCK
 from dissim.model.distance import WeightedSum
+from dissim.model.familiarity import Familiarity, remoteness
 from dissim.model.framing import framings
 
 
@@ -30,7 +34,6 @@ class Summary(TypedDict):
     validated_on: int
     validation_error: float | None
     candidates: list[Any]
-    fallback: NotRequired["Summary"]
 
 
 def nearest_scores(squared: np.ndarray, prototype_labels: np.ndarray, n_classes: int) -> np.ndarray:
@@ -62,21 +65,34 @@ class Rule:
         scores[0] = similarities(squared, self.gamma, self.power) @ self.weights
         return scores
 
-    def posteriors(self, objects: Objects, rows: np.ndarray, n_jobs: int) -> np.ndarray:
-        """Calibrated posteriors (n, C) of `objects[rows]`, a block at a time."""
-
-        def classify(squared: np.ndarray, _: slice) -> np.ndarray:
-            return np.exp(self.stack.log_posteriors(self.scores(squared, len(self.stack.weights))))
-
-        parts = self.distance.with_objects(objects).map_blocks(classify, rows, n_jobs)
-        return np.concatenate([np.empty((0, self.weights.shape[1])), *parts])
+    def posteriors(self, squared: np.ndarray) -> np.ndarray:
+        """Calibrated posteriors (n, C). `squared` (n, r) is used up."""
+        return np.exp(self.stack.log_posteriors(self.scores(squared, len(self.stack.weights))))
 
 
 class Fallback(NamedTuple):
-    """A `rule` blind to framing, for images outside the `class_ranges` of their likeliest class."""
+    """In format 1, a `rule` for images outside the `class_ranges` of their likeliest class."""
 
     rule: Rule
     ranges: np.ndarray
+
+
+class Prediction(NamedTuple):
+    """What a model says of n objects.
+
+    Attributes
+    ----------
+    posteriors : (n, C) array, NaN for an object that cannot be used
+    familiar : (n,) array of bool
+    neighbours, distances : (n, K) arrays of the nearest prototypes' numbers, and their distances
+    faults : why each object that cannot be used cannot, by its row in the data set
+    """
+
+    posteriors: np.ndarray
+    familiar: np.ndarray
+    neighbours: np.ndarray
+    distances: np.ndarray
+    faults: dict[int, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,8 +110,11 @@ class Model:
     matrices : tuple of str
     reading : dict
         The options of `dissim.load` with which new objects are to be read.
+    prototype_rows, prototype_names : (r,) arrays
+        The prototypes' places in the training set, and their names. Rotated copies come after them.
+    familiarity : Familiarity or None
+        Models of format 1 have none, and do not know their prototypes' places or names.
     fallback : Fallback or None
-        Present if `rule` relies on where or how large the ink is.
     """
 
     kind: str
@@ -105,27 +124,63 @@ class Model:
     columns: np.ndarray
     matrices: tuple[str, ...] = ()
     reading: dict[str, Any] = field(default_factory=dict)
+    prototype_rows: np.ndarray | None = None
+    prototype_names: np.ndarray | None = None
+    familiarity: Familiarity | None = None
     fallback: Fallback | None = None
 
     def posteriors(
         self, dataset: Dataset, rows: np.ndarray | None = None, n_jobs: int = -1
     ) -> np.ndarray:
-        """Calibrated posteriors (n, C) of the objects at `rows`, all by default.
+        """Calibrated posteriors (n, C) of the objects at `rows`, all by default."""
+        return self.predict(dataset, rows, n_jobs=n_jobs).posteriors
 
-        Matrices, prototypes and features are matched by name, and any others are ignored.
+    def predict(
+        self,
+        dataset: Dataset,
+        rows: np.ndarray | None = None,
+        *,
+        n_neighbors: int = 1,
+        skip_faults: bool = False,
+        n_jobs: int = -1,
+    ) -> Prediction:
+        """Classify the objects at `rows`, all by default, and find their nearest prototypes.
+
+        Matrices, prototypes and features are matched by name, and any others are ignored. An
+        object that cannot be used is an error, unless `skip_faults` is set.
         """
         if dataset.kind != self.kind and {dataset.kind, self.kind} != {"vectors", "tables"}:
             raise InputError(f"The model classifies {self.kind}, but was given {dataset.kind}")
-        rows = np.arange(len(dataset)) if rows is None else np.arange(len(dataset))[rows]
-        objects = self._as_in_training(dataset)
+        check_number("n_neighbors", n_neighbors, 1, self.real_prototypes)
+        wanted = np.arange(len(dataset)) if rows is None else np.arange(len(dataset))[rows]
+        objects, count = self._as_in_training(dataset), len(wanted)
+        found = Prediction(
+            np.full((count, len(self.classes)), np.nan),
+            np.zeros(count, bool),
+            np.zeros((count, n_neighbors), np.intp),
+            np.full((count, n_neighbors), np.nan),
+            dict(dataset.faults),
+        )
+        parts = blocks(count, BLOCK)
+        inner = n_jobs if len(parts) == 1 else 1
+
+        def run(part: slice) -> None:
+            places = np.arange(part.start, part.stop)
+            while len(places := places[~np.isin(wanted[places], list(found.faults))]):
+                try:
+                    answers = self._classify(objects, wanted[places], n_neighbors, inner)
+                except ObjectError as error:
+                    if not skip_faults:
+                        raise
+                    found.faults[error.index] = f"{dataset.names[error.index]} {error.cause}"
+                    continue
+                for column, answer in zip(found[:4], answers, strict=True):
+                    column[places] = answer
+                return
+
         with naming(dataset.names):
-            posteriors = self.rule.posteriors(objects, rows, n_jobs)
-            if self.fallback and len(rows):
-                found = framings(objects, rows, n_jobs)
-                low, high = self.fallback.ranges[:, posteriors.argmax(axis=1)]
-                strange = ((found < low) | (found > high)).any(axis=1)
-                posteriors[strange] = self.fallback.rule.posteriors(objects, rows[strange], n_jobs)
-        return posteriors
+            thread_map(run, parts, n_jobs, progress="Classifying")
+        return found
 
     def reading_options(self, changes: dict[str, Any]) -> dict[str, Any]:
         """The options of `dissim.load` for new objects: those of training, with some `changes`."""
@@ -140,6 +195,43 @@ class Model:
         from dissim.model.model_file import save_model
 
         save_model(self, path)
+
+    @property
+    def real_prototypes(self) -> int:
+        """How many of the prototypes are training objects, and no rotated copies."""
+        return len(self.rule.weights if self.prototype_rows is None else self.prototype_rows)
+
+    def _classify(
+        self, objects: Objects, rows: np.ndarray, n_neighbors: int, n_jobs: int
+    ) -> tuple[np.ndarray, ...]:
+        """The arrays of a `Prediction` for one block."""
+        squared = self.rule.distance.with_objects(objects).squares(rows, n_jobs)
+        if (unusable := ~np.isfinite(squared).all(axis=1)).any():
+            raise ObjectError(rows[unusable.argmax()], "has a value that is missing or too large")
+        real = squared[:, : self.real_prototypes]
+        first = real.argmin(axis=1)[:, None]
+        neighbours = first if n_neighbors == 1 else real.argsort(kind="stable")[:, :n_neighbors]
+        distances, remote = np.sqrt(np.take_along_axis(real, neighbours, 1)), remoteness(real)
+        posteriors = self.rule.posteriors(squared)
+
+        def is_reframed(ranges: np.ndarray) -> np.ndarray:
+            found = framings(self.rule.distance, objects, rows, n_jobs)
+            low, high = ranges[:, posteriors.argmax(axis=1)]
+            return ((found < low) | (found > high)).any(axis=1)
+
+        if self.fallback and (strange := is_reframed(self.fallback.ranges)).any():
+            blind = self.fallback.rule
+            squared = blind.distance.with_objects(objects).squares(rows[strange], n_jobs)
+            posteriors[strange] = blind.posteriors(squared)
+        trust = np.ones(len(rows))
+        if self.familiarity:
+            # The nudge exceeds the rounding of float32, by which an exact tie would else be broken.
+            posteriors = favour(posteriors, self.rule.prototype_labels[first[:, 0]], 1e-5)
+            trust = self.familiarity.trust(remote)
+            if self.familiarity.ranges is not None:
+                trust[is_reframed(self.familiarity.ranges)] = 0
+            posteriors = self.familiarity.temper(posteriors, trust)
+        return posteriors, trust == 1, neighbours, distances
 
     def _as_in_training(self, dataset: Dataset) -> Objects:
         """The objects, with any columns and matrices in the order that the model knows."""

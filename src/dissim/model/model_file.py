@@ -22,6 +22,7 @@ from dissim.measures.representation import Representation
 from dissim.measures.scalings import Learned
 from dissim.measures.sources import Computed, Stored
 from dissim.model.distance import Products, Source, WeightedSum
+from dissim.model.familiarity import Familiarity
 from dissim.model.format1 import migrate
 from dissim.model.framing import SLACK
 from dissim.model.model import Fallback, Model, Rule
@@ -48,6 +49,11 @@ def save_model(model: Model, path: str | Path) -> None:
     }
     if model.fallback:
         arrays["fallback.ranges"] = model.fallback.ranges
+    if (known := model.familiarity) and model.prototype_names is not None:
+        header["prototype_names"] = model.prototype_names.tolist()
+        arrays["prototype_rows"] = model.prototype_rows
+        fields = {key: value for key, value in vars(known).items() if value is not None}
+        arrays |= {f"familiarity.{key}": value for key, value in fields.items()}
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with atomic(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **arrays)
@@ -146,7 +152,14 @@ def _assemble(header: dict[str, Any], arrays: Mapping[str, Any], trusted: list[s
     columns, matrices = np.array(header["columns"], str), tuple(header["matrices"])
     reading = {key: value for key, value in header["reading"].items() if key in KEPT}
     kind, summary = header["kind"], header["summary"]
-    return Model(kind, classes, rule, summary, columns, matrices, reading, fallback)
+    model = Model(kind, classes, rule, summary, columns, matrices, reading, fallback=fallback)
+    if "prototype_names" not in header:
+        return model
+    rows, names = arrays["prototype_rows"], np.array(header["prototype_names"], str)
+    familiarity = Familiarity(**_under("familiarity.", arrays))
+    if len(rows) != len(names) or familiarity.priors.shape != classes.shape:
+        raise ValueError("its parts differ in size")
+    return replace(model, prototype_rows=rows, prototype_names=names, familiarity=familiarity)
 
 
 def _unpack_rule(

@@ -1,6 +1,7 @@
 """Saying what training chose."""
 
 from dissim.classifiers.weighting import Candidate, Hyperparameters, Validation
+from dissim.model.framing import framed
 from dissim.model.model import Rule, Summary
 
 
@@ -21,6 +22,12 @@ def summarise(
         + (", combined with the nearest-prototype rule" if combined else "")
         + ("." if len(validation.losses) else "; too few objects or groups to validate it.")
     )
+    if seen := {each.features for each in framed(rule.distance)}:
+        relied = "where and how large" if "frame" in seen else "how large"
+        description += (
+            f" It relies on {relied} the ink is in its frame, so an image that is framed otherwise "
+            "is unfamiliar."
+        )
     return {
         "description": description,
         "representations": shares,

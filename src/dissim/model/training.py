@@ -1,10 +1,12 @@
 """Training the default model: every choice is made on the training objects alone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from dissim.base.checks import check_number
 from dissim.base.errors import InputError, naming, renumbering
 from dissim.base.sampling import Seed, proportional_sample
 from dissim.base.threads import serial_blas
@@ -14,20 +16,20 @@ from dissim.datasets.columns import column_names, matrix_names
 from dissim.datasets.dataset import Dataset, take_lazily
 from dissim.datasets.groups import object_groups
 from dissim.io.options import KEPT
-from dissim.measures.features import FEATURES
 from dissim.measures.sources import Computed, Stored
 from dissim.model import fitting
-from dissim.model.candidates import Choice, candidates
+from dissim.model.augmentation import augmented, is_rotatable
+from dissim.model.candidates import Choice, candidates, starting_weight
 from dissim.model.distance import Products, Source, WeightedSum, squares, with_objects
-from dissim.model.fitting import TrainingSet
-from dissim.model.framing import class_ranges, framings
-from dissim.model.model import Fallback, Model, Rule, Summary
-from dissim.model.summary import distance_words, summarise
+from dissim.model.familiarity import Familiarity
+from dissim.model.fitting import Fit, TrainingSet
+from dissim.model.framing import class_ranges, framed, framings
+from dissim.model.model import Model
+from dissim.model.reduction import fit_reduced
+from dissim.model.summary import summarise
 
 # The search runs on a sample: a third of the objects, within these limits.
 SAMPLE = 1000, 2000
-# Rotation augmentation adds copies of the hardest images, rotated by these angles in radians.
-ROTATIONS = 0.15, -0.15
 MOST_CLASSES = 1000
 
 
@@ -36,48 +38,176 @@ def train(
     rows: np.ndarray | None = None,
     *,
     representations: Choice = "auto",
+    max_prototypes: int | None = None,
     random_state: Seed = 0,
     n_jobs: int = -1,
 ) -> Model:
-    """Choose and fit a model on the objects at `rows`, all by default.
+    """Choose and fit a model on the objects at `rows`: by default, all outside any test set.
 
     Parameters
     ----------
     representations : "auto", or a list
         What the model may choose from and combine: anything that `get_representation` takes or,
         for matrices, their names. "auto" is the defaults of the kind of data.
+    max_prototypes : int, optional
+        Select at most this many prototypes, so that the model is small and predicts fast.
     random_state : int, Generator or None
-        Draws the samples. Up to 1,000 objects, nothing is random.
+        Draws the samples. Up to 1,000 objects, and with all prototypes, nothing is random.
     """
-    if dataset.labels is None:
-        raise InputError("Training needs labelled objects")
-    every = np.arange(len(dataset))
-    data = _subset(dataset, every if rows is None else every[rows])
-    classes, labels = np.unique(np.asarray(data.labels), return_inverse=True)
-    if not 2 <= len(classes) <= MOST_CLASSES:
-        raise InputError(f"Training takes 2 to {MOST_CLASSES:,} classes, not {len(classes):,}")
-    groups = object_groups(data)
-    rng = np.random.default_rng(random_state)
-    sources = candidates(data, representations, rng, np.setdiff1d(dataset.names, data.names))
-    fallback = None
-    with serial_blas(), naming(data.names):
-        rule, summary = _learn(sources, labels, groups, rng, n_jobs)
-        framed = [name for source in rule.distance.sources if (name := _framed_features(source))]
-        if framed:
-            relied = "where and how large" if "frame" in framed else "how large"
-            summary["description"] += f" It relies on {relied} the ink is in the image."
-        others = {name: each for name, each in sources.items() if not _framed_features(each)}
-        if framed and others:
-            blind, summary["fallback"] = _learn(others, labels, groups, rng, n_jobs)
-            found = framings(data.objects, np.arange(len(data)), n_jobs)
-            fallback = Fallback(blind, class_ranges(found, labels, framed))
-            summary["description"] += (
-                " An image that is cut, placed or sized unlike the training images goes to a "
-                f"second rule, on {distance_words(summary['fallback']['representations'])}."
-            )
-    kept = {key: data.reading[key] for key in KEPT if data.reading.get(key) is not None}
-    columns = column_names(data)
-    return Model(data.kind, classes, rule, summary, columns, data.matrices, kept, fallback)
+    return Trainer(dataset, rows, representations, max_prototypes, random_state, n_jobs).model()
+
+
+class Trainer:
+    """Searches among the representations once, and then fits the model or its variations.
+
+    The parameters are those of `train`.
+
+    Attributes
+    ----------
+    sources : the distances of each representation, with whatever it learns already learned
+    setting : what the search chose
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        rows: np.ndarray | None,
+        representations: Choice,
+        max_prototypes: int | None,
+        random_state: Seed,
+        n_jobs: int,
+    ) -> None:
+        if dataset.labels is None:
+            raise InputError("Training needs labelled objects")
+        if max_prototypes is not None:
+            check_number("max_prototypes", max_prototypes, 2)
+        every = np.arange(len(dataset))
+        untested = every if dataset.test is None else every[~dataset.test]
+        data = self.data = _subset(dataset, untested if rows is None else every[rows])
+        self.classes, self.labels = np.unique(np.asarray(data.labels), return_inverse=True)
+        if not 2 <= (count := len(self.classes)) <= MOST_CLASSES:
+            raise InputError(f"Training takes 2 to {MOST_CLASSES:,} classes, not {count:,}")
+        self.groups, self.n_jobs = object_groups(data), n_jobs
+        self.rng = np.random.default_rng(random_state)
+        self.max_prototypes = max_prototypes if (max_prototypes or 0) < len(data) else None
+        held_out = np.setdiff1d(dataset.names, data.names)
+        sources = candidates(data, representations, self.rng, held_out, bool(self.max_prototypes))
+        with serial_blas(), naming(data.names):
+            self.sources, self.search = self._prepare_search(sources)
+            self.setting, self.compared = self.search.choose([*map(starting_weight, self.sources)])
+
+    def model(self) -> Model:
+        """The model that `train` gives."""
+        if self.max_prototypes:
+            return self.reduced([self.max_prototypes])[0]
+        return self._whole(self.setting)
+
+    def reduced(self, counts: Sequence[int]) -> list[Model]:
+        """The model with at most each of these numbers of prototypes."""
+        with serial_blas(), naming(self.data.names):
+            training = self._training_set(self.setting)
+            fits = fit_reduced(training, self.setting, counts, self.rng)
+            return [self._finish(fit, setting, 0, [*self.compared]) for fit, setting in fits]
+
+    def alone(self, term: int) -> Model:
+        """A model on one representation, tuned as the sum is."""
+        with serial_blas():
+            setting = self.search.tune(self.search.untuned(np.eye(len(self.sources))[term]))
+        return self._whole(setting)
+
+    def plain_nearest(self, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+        """The labels that 1-NN on the first representation gives to more `rows` of the data set."""
+        prototypes = proportional_sample(self.labels, fitting.MOST_PROTOTYPES, self.rng)
+        first = WeightedSum(self.search.names[:1], self.sources[:1], [1])
+        distance = first.to(prototypes, self.n_jobs).with_objects(dataset.objects)
+        with naming(dataset.names):
+            nearest = distance.map_blocks(lambda squared, _: squared.argmin(1), rows, self.n_jobs)
+        return self.classes[self.labels[prototypes[np.concatenate(nearest)]]]
+
+    def _prepare_search(self, sources: dict[str, Source]) -> tuple[list[Source], Search]:
+        size = int(np.clip(len(self.labels) // 3, *SAMPLE))
+        sample = proportional_sample(self.labels, size, self.rng)
+        within, matrices = np.arange(len(sample)), []
+        fitted: list[Any] = []
+        for name, source in sources.items():
+            with renumbering(sample):
+                small = _fitted_on(source, sample, self.labels, self.n_jobs)
+                matrices.append(squares(small.to(within, self.n_jobs), within, self.n_jobs))
+            if not np.isfinite(matrices[-1]).all():
+                raise InputError(f"The {name} distances are too large or not numbers")
+            is_stored = isinstance(source, Stored)
+            fitted.append(source if is_stored else with_objects(small, source.objects))
+        # A representation that finds all objects equal could find none unfamiliar.
+        kept = [k for k, squared in enumerate(matrices) if squared.any()] or [0]
+        names = [[*sources][k] for k in kept]
+        fitted, matrices = [fitted[k] for k in kept], [matrices[k] for k in kept]
+        euclidean = [isinstance(source, Products) for source in fitted]
+        return fitted, Search(names, matrices, euclidean, self.labels[sample], self.groups[sample])
+
+    def _training_set(self, setting: Hyperparameters) -> TrainingSet:
+        used, factors = self.search.factors(setting)
+        for term in used:
+            source = self.sources[term]
+            # Fitting reads each object's features several times.
+            if isinstance(source, Products) and source.vectors is None:
+                vectors = source.describe(np.arange(len(self.labels)), self.n_jobs)
+                self.sources[term] = replace(source, vectors=vectors)
+        names, sources = [self.search.names[k] for k in used], [self.sources[k] for k in used]
+        distance = WeightedSum(names, sources, factors)
+        return TrainingSet(distance, self.labels, self.groups, self.n_jobs)
+
+    def _whole(self, setting: Hyperparameters) -> Model:
+        """Fit with every object as a prototype or, of very many, with those near the borders."""
+        labels, count, compared = self.labels, len(self.labels), [*self.compared]
+        with serial_blas(), naming(self.data.names):
+            training = self._training_set(setting)
+            if count > fitting.MOST_PROTOTYPES:
+                held = fitting.hold_out(labels, self.groups, self.rng)
+                rest = np.flatnonzero(~held)
+                prototypes, margins = fitting.border_prototypes(training, setting, rest, self.rng)
+                if is_rotatable(training.distance):
+                    training = augmented(training, rest, margins)
+                fit = fitting.fit_streamed(training, setting, prototypes, np.flatnonzero(held))
+                return self._finish(fit, setting, len(training.labels) - count, compared)
+            fit = fitting.fit_whole(training, setting, count)
+            if is_rotatable(training.distance) and can_judge(labels[fit.rows]):
+                margins = fitting.margins(fit.scores[0], labels[fit.rows])
+                larger = fitting.fit_whole(augmented(training, fit.rows, margins), setting, count)
+                plain, rotated = fit.validation(labels), larger.validation(labels)
+                compared.append(plain.row("without rotation augmentation"))
+                compared.append(rotated.row("with rotation augmentation"))
+                fit = fit if plain.beats(rotated) else larger
+            return self._finish(fit, setting, len(fit.rule.weights) - count, compared)
+
+    def _finish(
+        self, fit: Fit, setting: Hyperparameters, virtual: int, compared: list[Candidate]
+    ) -> Model:
+        """Calibrate a rule that was trained with `virtual` rotated copies, and describe it."""
+        data, labels = self.data, self.labels
+        validation, combined = fit.validation(labels), fit.validation(labels, members=2)
+        compared.append(validation.row("fitted to all objects"))
+        compared.append(combined.row("combined with the nearest-prototype rule"))
+        if combined.beats(validation):
+            validation = combined
+        # A model keeps its prototypes, and none of the other training objects.
+        distance = fit.rule.distance.with_objects(None)
+        rule = replace(fit.rule, distance=distance, stack=validation.stack)
+        familiarity = Familiarity.calibrate(fit.remote, labels)
+        if used := [str(each.features) for each in framed(distance)]:
+            found = framings(distance, data.objects, np.arange(len(data)), self.n_jobs)
+            familiarity = replace(familiarity, ranges=class_ranges(found, labels, used))
+        return Model(
+            data.kind,
+            self.classes,
+            rule,
+            summarise(rule, replace(setting, ridge=fit.ridge), virtual, validation, compared),
+            column_names(data),
+            data.matrices,
+            {key: data.reading[key] for key in KEPT if data.reading.get(key) is not None},
+            fit.prototypes,
+            data.names[fit.prototypes],
+            familiarity,
+        )
 
 
 def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
@@ -93,12 +223,6 @@ def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
     return replace(dataset, objects=objects, test=None, **changes)
 
 
-def _framed_features(source: Source) -> str | None:
-    """The name of the source's features, if they see where or how large the ink is."""
-    name = None if isinstance(source, Stored) else source.representation.features
-    return name if name and FEATURES[name].uses_frame else None
-
-
 def _fitted_on(source: Source, sample: np.ndarray, labels: np.ndarray, n_jobs: int) -> Source:
     """The distances among the objects `sample` alone, with any scaling learned from them."""
     objects = take_lazily(source.objects, sample)
@@ -107,110 +231,3 @@ def _fitted_on(source: Source, sample: np.ndarray, labels: np.ndarray, n_jobs: i
     if isinstance(source, Products):
         return replace(source, objects=objects).fitted(labels[sample], n_jobs)
     return Computed(source.representation.fit(objects, labels[sample], n_jobs), objects)
-
-
-def _search(
-    sources: dict[str, Source],
-    sample: np.ndarray,
-    labels: np.ndarray,
-    groups: np.ndarray,
-    n_jobs: int,
-) -> tuple[WeightedSum, Hyperparameters, list[Candidate]]:
-    """Choose among `sources` on the objects at `sample`."""
-    names, within, fitted, matrices = list(sources), np.arange(len(sample)), [], []
-    for name, source in sources.items():
-        with renumbering(sample):
-            small = _fitted_on(source, sample, labels, n_jobs)
-            matrices.append(squares(small.to(within, n_jobs), within, n_jobs))
-        if not np.isfinite(matrices[-1]).all():
-            raise InputError(f"The {name} distances are too large or not numbers")
-        fitted.append(source if isinstance(source, Stored) else with_objects(small, source.objects))
-    euclidean = [isinstance(source, Products) for source in fitted]
-    search = Search(names, matrices, euclidean, labels[sample], groups[sample])
-    setting, compared = search.choose()
-    used, factors = search.factors(setting)
-    return (
-        WeightedSum([names[k] for k in used], [fitted[k] for k in used], factors),
-        setting,
-        compared,
-    )
-
-
-def _keeping_features(distance: WeightedSum, count: int, n_jobs: int) -> WeightedSum:
-    """Describe all `count` objects once, since fitting reads each several times."""
-    sources = [
-        replace(source, vectors=source.describe(np.arange(count), n_jobs))
-        if isinstance(source, Products)
-        else source
-        for source in distance.sources
-    ]
-    return replace(distance, sources=sources)
-
-
-def _is_rotatable(distance: WeightedSum) -> bool:
-    sources: Any = distance.sources
-    return distance.euclidean and any(
-        FEATURES[source.representation.features].rotatable for source in sources
-    )
-
-
-def _augmented(training: TrainingSet, rows: np.ndarray, margins: np.ndarray) -> TrainingSet:
-    """Add rotated copies of the `rows` with the smallest margins, in their originals' groups."""
-    count = min(300 + len(rows) // 4, fitting.MOST_PROTOTYPES)
-    hardest = rows[np.argsort(margins, kind="stable")[:count]]
-    sources = []
-    for source in training.distance.sources:
-        assert isinstance(source, Products) and source.vectors is not None
-        copies = [source.describe(hardest, training.n_jobs, angle) for angle in ROTATIONS]
-        sources.append(replace(source, vectors=np.concatenate([source.vectors, *copies])))
-    originals = np.tile(hardest, len(ROTATIONS))
-    return replace(
-        training,
-        distance=replace(training.distance, sources=sources),
-        labels=np.r_[training.labels, training.labels[originals]],
-        groups=np.r_[training.groups, training.groups[originals]],
-    )
-
-
-def _learn(
-    sources: dict[str, Source],
-    labels: np.ndarray,
-    groups: np.ndarray,
-    rng: np.random.Generator,
-    n_jobs: int,
-) -> tuple[Rule, Summary]:
-    count = len(labels)
-    sample = proportional_sample(labels, int(np.clip(count // 3, *SAMPLE)), rng)
-    distance, setting, compared = _search(sources, sample, labels, groups, n_jobs)
-    training = TrainingSet(_keeping_features(distance, count, n_jobs), labels, groups, n_jobs)
-
-    if count <= fitting.MOST_PROTOTYPES:
-        fit = fitting.fit_whole(training, setting, count)
-        validation = fit.validation(labels)
-        compared.append(validation.row("fitted to all objects"))
-        if _is_rotatable(distance) and can_judge(labels[fit.rows]):
-            margins = fitting.margins(fit.scores[0], labels[fit.rows])
-            larger = _augmented(training, fit.rows, margins)
-            larger_fit = fitting.fit_whole(larger, setting, count)
-            larger_validation = larger_fit.validation(labels)
-            compared.append(larger_validation.row("with rotation augmentation"))
-            if not validation.beats(larger_validation):
-                training, fit, validation = larger, larger_fit, larger_validation
-    else:
-        held = fitting.hold_out(labels, groups, rng)
-        rest = np.flatnonzero(~held)
-        prototypes, margins = fitting.border_prototypes(training, setting, rest, rng)
-        if _is_rotatable(distance):
-            training = _augmented(training, rest, margins)
-        fit = fitting.fit_streamed(training, setting, prototypes, np.flatnonzero(held))
-        validation = fit.validation(labels)
-        compared.append(validation.row("fitted to all objects"))
-
-    combined = fit.validation(labels, members=2)
-    compared.append(combined.row("combined with the nearest-prototype rule"))
-    if combined.beats(validation):
-        validation = combined
-    # A model keeps its prototypes, and none of the other training objects.
-    rule = replace(fit.rule, distance=fit.rule.distance.with_objects(None), stack=validation.stack)
-    setting = replace(setting, ridge=fit.ridge)
-    return rule, summarise(rule, setting, len(training.labels) - count, validation, compared)

@@ -1,13 +1,52 @@
-"""How far the default model's confidences can be trusted."""
+"""The default model beside its variations, and how far its confidences can be trusted."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.statistics import proportion_interval
-from dissim.reporting.style import COLOURS, REFERENCE, CaptionedFigure, panels
+from dissim.evaluation.variations import Variations
+from dissim.reporting.style import COLOURS, REFERENCE, CaptionedFigure, panels, series
 
 
-def model_figures(predictions: Predictions) -> Iterator[CaptionedFigure]:
+def model_figures(
+    predictions: Predictions, variations: Variations | None
+) -> Iterator[CaptionedFigure]:
+    """The model's figures."""
+    if variations:
+        yield _variations(variations)
+    yield _confidence(predictions)
+
+
+def _variations(varied: Variations) -> CaptionedFigure:
+    """The error of each representation alone, and the error against the number of prototypes."""
+    figure, ((left, right),) = panels(1, 2, height=2.2)
+    alone = sorted(varied["alone"].items(), key=lambda pair: pair[1])
+    names = ["The model", *(name[:24] for name, _ in alone)]
+    errors = [100 * varied["model"], *(100 * error for _, error in alone)]
+    colours = [COLOURS[0], *[COLOURS[-1]] * len(alone)]
+    bars = left.barh(range(len(names)), errors, 0.65, color=colours, tick_label=names)
+    left.bar_label(bars, fmt="%.1f", padding=3)
+    left.set(ylim=(max(len(names), 3) - 0.5, -0.5), xlim=(0, 1.15 * max(errors) or 1))
+    left.set(title="Each representation alone", xlabel="Error (%)")
+    left.grid(axis="y", visible=False)
+
+    points = sorted([*varied["fewer"], (varied["prototypes"], varied["model"])], key=itemgetter(0))
+    counts, errors = [count for count, _ in points], [100 * error for _, error in points]
+    right.plot(counts, errors, **series(0))
+    right.set(xscale="log", title="Fewer prototypes", xlabel="Prototypes", ylabel="Error (%)")
+    right.set_xticks(counts, [f"{count:,}" for count in counts])
+    right.minorticks_off()
+    right.set_ylim(0, 1.1 * max(errors) or 1)
+    caption = (
+        f"Errors on {varied['tested']:,} held-out objects, after training on up to "
+        f"{varied['trained']:,}. On the left, the model has one representation at a time. "
+        "On the right, it keeps only the prototypes that --max-prototypes would select."
+    )
+    return CaptionedFigure("variations", caption, figure)
+
+
+def _confidence(predictions: Predictions) -> CaptionedFigure:
     """Error against the share rejected, and confidence against the share that is right."""
     figure, ((left, right),) = panels(1, 2)
     rejected, errors = predictions.rejection_curve()
@@ -27,4 +66,4 @@ def model_figures(predictions: Predictions) -> Iterator[CaptionedFigure]:
         "The default model on held-out objects. On the right, objects are grouped by confidence, "
         "with 95% intervals; points on the diagonal are calibrated."
     )
-    yield CaptionedFigure("confidence", caption, figure)
+    return CaptionedFigure("confidence", caption, figure)

@@ -6,16 +6,17 @@ import numpy as np
 
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.description import describe
+from dissim.datasets.kinds import KINDS
+from dissim.evaluation.assessment import Assessment
 from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.editing_variants import EditingVariant
-from dissim.evaluation.predictions import HeldOut, Predictions
+from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.results import Curves, standard_deviation
-from dissim.evaluation.statistics import proportion_interval
 from dissim.evaluation.wording import method_words
 from dissim.reporting.thumbnails import preview, samples
 
-SHOWN = 24
+SHOWN, MISTAKES = 24, 8
 
 
 def data_section(
@@ -31,6 +32,7 @@ def data_section(
             zip(index.classes.tolist(), np.bincount(index.labels).tolist(), strict=True)
         ),
         "groups": index.groups.max() + 1,
+        "given_test": len(index.test),
         "sampled": len(index.sample),
         "samples": samples(data, index.labels, representations),
     }
@@ -41,17 +43,41 @@ def mean_correlations(correlations: list[Correlations]) -> list[tuple[Any, ...]]
     return [(c["pair"], np.mean(c["pearson"]), np.mean(c["spearman"])) for c in correlations]
 
 
-def model_section(data: Dataset, index: ObjectIndex, splits: list[HeldOut]) -> dict[str, Any]:
-    """The held-out errors of the default model, its confusions, and the labels that it doubts."""
+def model_section(data: Dataset, index: ObjectIndex, assessment: Assessment) -> dict[str, Any]:
+    """The held-out errors of the default model, its mistakes, and the labels that it doubts."""
+    splits = assessment["splits"]
     predictions = Predictions.join(splits, index.labels)
     wrong, classes = predictions.wrong, index.classes.tolist()
     confusion = predictions.confusion(len(classes))
     mistakes = confusion * (1 - np.eye(len(classes), dtype=int))
     worst = np.argsort(-mistakes, axis=None, kind="stable")[: min(10, np.count_nonzero(mistakes))]
-    doubtful = predictions.doubtful()
+    doubtful = assessment["doubtful"]
+    # The mistakes are shown from the most confident to the least, each object once.
+    errors = np.flatnonzero(wrong)[np.unique(predictions.rows[wrong], return_index=True)[1]]
+    errors = errors[np.argsort(-predictions.confidence[errors], kind="stable")]
+    shown = errors[np.linspace(0, len(errors) - 1, min(len(errors), MISTAKES)).astype(int)]
+
+    def judged(entry: int) -> dict[str, Any]:
+        return preview(data, predictions.rows[entry]) | {
+            "predicted": classes[predictions.predicted[entry]],
+            "confidence": predictions.confidence[entry],
+            "familiar": predictions.familiar[entry],
+        }
+
+    def neighbours(entry: int) -> list[dict[str, Any]]:
+        return [preview(data, row) for row in dict.fromkeys(predictions.neighbours[entry])]
+
+    tested_groups = index.groups[index.test]
     return {
-        "errors": predictions.errors(),
-        "interval": proportion_interval(int(wrong.sum()), len(wrong)),
+        "performance": assessment["performance"],
+        "plain": assessment["plain"],
+        "variations": assessment["variations"],
+        "offered": KINDS[data.kind].offered,
+        "given_test": len(index.test),
+        "copied": [str(name) for name in data.names[index.copied]],
+        "sharing_groups": np.isin(tested_groups, np.delete(index.groups, index.test)).sum(),
+        "mistake_count": len(errors),
+        "mistakes": [(judged(entry), neighbours(entry)) for entry in shown],
         "sd": standard_deviation(
             np.bincount(predictions.split, wrong) / np.bincount(predictions.split)
         ),
@@ -63,14 +89,7 @@ def model_section(data: Dataset, index: ObjectIndex, splits: list[HeldOut]) -> d
             for row, column in zip(*np.unravel_index(worst, mistakes.shape), strict=True)
         ],
         "doubtful_count": len(doubtful),
-        "doubtful": [
-            preview(data, predictions.rows[entry])
-            | {
-                "predicted": classes[predictions.predicted[entry]],
-                "confidence": predictions.confidence[entry],
-            }
-            for entry in doubtful[:SHOWN]
-        ],
+        "doubtful": [judged(entry) for entry in doubtful[:SHOWN]],
     }
 
 

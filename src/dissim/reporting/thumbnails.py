@@ -53,7 +53,8 @@ def samples(
     rows = np.concatenate([own[:: max(1, len(own) // each)][:each] for own in members])
     users: dict[str, list[str]] = {}
     for name, definition in definitions.items():
-        if definition.get("preprocess"):
+        # Features do their own normalising, so the steps before them show little.
+        if definition.get("preprocess") and not definition.get("features"):
             users.setdefault(repr(definition["preprocess"]), []).append(name)
     preprocessed = []
     for names in users.values():

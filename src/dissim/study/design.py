@@ -44,7 +44,8 @@ class CurveDesign:
 
     Attributes
     ----------
-    sample : the number of objects of each class that take part
+    sample : how many objects of each of the summary's `strata` take part
+    training : the same for the classes' objects that may be trained on
     representations : the definition of each representation, by its name
     variants : the same for each variant
     definitions : by folder, all that have shards. One that learns from a training set has none.
@@ -52,7 +53,7 @@ class CurveDesign:
 
     def __init__(self, settings: Settings, summary: DatasetSummary, sample: list[int]) -> None:
         experiment, definitions = settings["experiment"], settings["definitions"]
-        self.settings, self.sample = settings, sample
+        self.settings, self.sample, self.training = settings, sample, sample[: len(summary.counts)]
         self.representations = choose_representations(
             settings["representations"], definitions, summary
         )
@@ -71,8 +72,9 @@ class CurveDesign:
             or summary.kind == "matrices"
             or "editing" in settings["parts"]
         )
-        grid = size_grid(sample, experiment)
-        self.protocol = Protocol(settings["seed"], experiment["test_fraction"], grid, all_pairs)
+        fraction = None if summary.tested else experiment["test_fraction"]
+        grid = size_grid(self.training, fraction, experiment)
+        self.protocol = Protocol(settings["seed"], fraction, grid, all_pairs)
 
     def definition(self, folder: str) -> AnyDefinition:
         """The definition of the representation whose distances lie in `folder`."""
@@ -92,7 +94,7 @@ class CurveDesign:
 
     def total(self, per_class: int) -> int:
         """How many objects `per_class` comes to."""
-        return sum(min(per_class, count) for count in self.sample)
+        return sum(min(per_class, count) for count in self.training)
 
     @property
     def shard_shape(self) -> tuple[int, int]:
@@ -152,7 +154,7 @@ class Design:
         if len(summary.counts) < 2:
             raise InputError("the data has only one class, and classifying needs two or more")
         self.settings, self.summary = settings, summary
-        self.sample = sample_sizes(summary.counts, settings["experiment"]["objects"])
+        self.sample = sample_sizes(summary.strata, settings["experiment"]["objects"])
         parts = settings["parts"]
         if "curves" in parts:
             self.curves = CurveDesign(settings, summary, self.sample)

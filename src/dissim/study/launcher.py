@@ -13,7 +13,7 @@ from typing import Any
 from tqdm import tqdm
 
 from dissim.base.errors import InputError
-from dissim.base.files import write_json
+from dissim.base.files import read_json, write_json
 from dissim.study.digests import PACKAGE, digest
 from dissim.study.messages import FOLDER, PROGRESS, READ, RESUME, find_mistake
 from dissim.study.running import cache_variables
@@ -31,6 +31,7 @@ def requested_settings(
     study: str | None,
     configfiles: Sequence[str],
     representations: Sequence[str],
+    max_prototypes: int | None,
     reading: dict[str, Any],
 ) -> Settings:
     """The ready study's settings, then the config files', then those of the command line."""
@@ -53,6 +54,8 @@ def requested_settings(
     if representations:
         names = {"representations": list(representations)}
         settings = merge(settings, names | {"model": names})
+    if max_prototypes is not None:
+        settings = merge(settings, {"model": {"max_prototypes": max_prototypes}})
     return settings
 
 
@@ -153,3 +156,5 @@ def _point_to_results(lines: list[str]) -> None:
     for what, name in ("Model", "model.dissim"), ("Report", "report.html"):
         if Path(folder, name).exists():
             print(f"{what}: {os.path.relpath(Path(folder, name))}")
+    if Path(folder, "held_out.csv").exists():
+        print(read_json(Path(folder, "work/model/assessment.json"))["performance"]["sentence"])

@@ -30,9 +30,14 @@ def announce_folder(folder: Path) -> None:
 
 
 def announce_data(description: Iterable[str]) -> None:
-    """Say what was read. Users' text cannot bring a control character to the terminal."""
+    """Say what was read."""
     for line in description:
-        say(READ + "".join(each if each.isprintable() else " " for each in line))
+        say(READ + plain_text(line))
+
+
+def plain_text(line: str) -> str:
+    """A line in which users' text cannot bring a control character to the terminal."""
+    return "".join(each if each.isprintable() else " " for each in line)
 
 
 @contextmanager

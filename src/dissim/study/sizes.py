@@ -22,10 +22,15 @@ def prototype_counts(
     return sorted({*counts, *(max(1, math.floor(round(size * share, 6))) for share in fractions)})
 
 
-def size_grid(sample: Sequence[int], experiment: Settings) -> list[tuple[int, list[int]]]:
-    """Each training size with its numbers of prototypes, given the sample's class sizes."""
-    available = math.ceil(round(max(sample) * (1 - experiment["test_fraction"]), 6))
-    if available >= max(sample):
+def size_grid(
+    sample: Sequence[int], test_fraction: float | None, experiment: Settings
+) -> list[tuple[int, list[int]]]:
+    """Each training size with its numbers of prototypes, given the sample's class sizes.
+
+    `test_fraction` is None where the test set is given, and so is no part of the sample.
+    """
+    available = math.ceil(round(max(sample) * (1 - (test_fraction or 0)), 6))
+    if test_fraction is not None and available >= max(sample) > 1:
         raise InputError("experiment.test_fraction leaves no objects to test on")
     sizes = sorted({available if size == "all" else size for size in experiment["train_sizes"]})
     if sizes[-1] > available:

@@ -1,10 +1,11 @@
 """The little that the workflow's graph needs to know about a data set."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
+
+import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.base.files import read_json, write_json
@@ -21,7 +22,9 @@ PER_CLASS = {"digits": 1000, "nist": 1000}
 class DatasetSummary:
     """`counts` holds the objects of each class, in the order of their names.
 
-    For matrices, `matrices` names them and `square` says whether every object is also a
+    `tested` says how many of them are in a given test set, and is empty if there is none.
+
+    For matrices, `matrices` names them and `square` says whether every training object is also a
     prototype. `megabytes` is the size of matrices or vectors. `description` tells the user what was
     read.
     """
@@ -32,6 +35,15 @@ class DatasetSummary:
     megabytes: float = 0
     square: bool = True
     description: Sequence[str] = ()
+    tested: Sequence[int] = ()
+
+    @property
+    def strata(self) -> list[int]:
+        """The sizes of the classes or, with a test set, of their training and then test parts."""
+        if not self.tested:
+            return self.counts
+        pairs = zip(self.counts, self.tested, strict=True)
+        return [*(count - tested for count, tested in pairs), *self.tested]
 
     def save(self, path: str | Path) -> None:
         write_json(path, asdict(self))
@@ -44,11 +56,16 @@ class DatasetSummary:
 def summarise(data: Dataset) -> DatasetSummary:
     """The summary of data that has been read."""
     assert data.labels is not None
-    counts = [count for _, count in sorted(Counter(data.labels.tolist()).items())]
+    labels = np.unique(data.labels, return_inverse=True)[1]
+    counts = np.bincount(labels).tolist()
+    tested = [] if data.test is None else np.bincount(labels, data.test).astype(int).tolist()
+    names = data.names if data.test is None else data.names[~data.test]
     megabytes = 8e-6 * data.objects.size if KINDS[data.kind].has_columns else 0
     columns = data.columns if data.kind == "matrices" else None
-    square = columns is None or set(data.names) <= set(columns)
-    return DatasetSummary(data.kind, counts, list(data.matrices), megabytes, square, describe(data))
+    square = columns is None or set(names) <= set(columns)
+    return DatasetSummary(
+        data.kind, counts, list(data.matrices), megabytes, square, describe(data), tested
+    )
 
 
 def expected_summary(data: Settings) -> DatasetSummary | None:
