@@ -8,7 +8,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from dissim import Dataset, InputError
 from dissim.datasets.dataset import take
-from dissim.datasets.groups import object_groups
+from dissim.datasets.groups import linked_groups, object_groups
+from dissim.datasets.kinds import KINDS
 from dissim.datasets.lazy import LazyImages
 from dissim.datasets.store import open_store, save
 
@@ -31,7 +32,8 @@ def test_images_come_back_as_they_were(tmp_path_factory, images):
     assert [image.tolist() for image in take(stored.objects, [-1, 0])] == [lists[-1], lists[0]]
     assert stored.objects[0].tolist() == lists[0]
     assert np.array_equal(
-        object_groups(stored), np.unique([lists.index(x) for x in lists], return_inverse=True)[1]
+        object_groups(stored, near=False),
+        np.unique([lists.index(x) for x in lists], return_inverse=True)[1],
     )
 
 
@@ -52,7 +54,7 @@ def test_other_kinds_and_every_field(tmp_path, kind, objects):
     assert np.array_equal(stored.objects, objects)
     assert {key: getattr(stored, key) for key in facts} == facts
     assert {key: getattr(stored, key).tolist() for key in texts} == texts
-    assert object_groups(replace(stored, groups=None)).tolist() == [0, 1, 0]
+    assert linked_groups(KINDS[stored.kind].keys(stored.objects), None).tolist() == [0, 1, 0]
 
 
 def test_binary_images_stream_in_and_take_a_bit_a_pixel(tmp_path):

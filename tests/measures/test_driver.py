@@ -13,7 +13,9 @@ from dissim.measures.presets import PRESETS
 from dissim.measures.representation import get_representation
 from tests.measures.samples import blobs
 
-WITH_STEPS = [name for name, preset in PRESETS.items() if "preprocess" in preset]
+WITH_STEPS = [
+    name for name, preset in PRESETS.items() if "preprocess" in preset and "features" not in preset
+]
 UNSCALED = ["hamming", "blurred"]
 
 

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 from scipy.spatial.distance import cdist
 
+from dissim import load_model
 from tests.workflow.running import dissim, table
 
 SHAPES = {"=round $x^$": "ellipse", "<b>bör {box}": "rectangle"}
@@ -38,7 +39,11 @@ def folder(tmp_path_factory):
     draw(first / "mislabelled.png", "rectangle", rng)
     shutil.copy(second / "0.png", second / "copy of 0.png")
     done = run(folder, "my {shapes}")
-    assert done.stdout.splitlines()[-1] == "Report: results/my-shapes/report.html"
+    first, *_, report, last = done.stdout.splitlines()
+    assert first.startswith("Read 44 objects of the kind images, in 2 classes")
+    assert report == "Report: results/my-shapes/report.html"
+    assert last.startswith("Held-out error: 2.3% (")
+    assert "against 29.5% for always guessing the commonest class" in last
     return folder
 
 
@@ -48,6 +53,12 @@ def test_labels_stay_text_and_the_wrong_one_is_found(folder):
     assert "<b>bör" not in page
     assert all(html.escape(label) in page for label in SHAPES)
     assert "compared by their balanced error" in page
+    assert re.findall(r'<section id="(\w+)"', page)[:4] == [
+        "performance",
+        "data",
+        "model",
+        "answers",
+    ]
     (doubted,) = table(results / "doubtful_labels.csv")
     assert doubted["object"] == "'=round $x^$/mislabelled.png"
     assert (doubted["label"], doubted["predicted"]) == ("'=round $x^$", "<b>bör {box}")
@@ -107,7 +118,7 @@ def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
     matrices = {name: cdist(points, points, name) for name in ("cityblock", "chebyshev")}
     np.savez(folder / "other" / "my-shapes.npz", labels=labels, **matrices)
     before = (folder / "results" / "my-shapes" / "errors.csv").read_bytes()
-    model = run(folder, "other/my-shapes.npz").stdout.splitlines()[0].removeprefix("Model: ")
+    model = re.search("Model: (.*)", run(folder, "other/my-shapes.npz").stdout)[1]
     assert (folder / "results" / "my-shapes" / "errors.csv").read_bytes() == before
     measured = table((folder / model).with_name("errors.csv"))
     assert {row["representations"] for row in measured} == {*matrices, "chebyshev+cityblock"}
@@ -118,17 +129,20 @@ def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
     assert [row["label"] for row in table(folder / "out.csv")] == ["007", "NA", "x"]
 
 
-def test_the_curves_of_a_table_scale_its_features_as_the_model_does(tmp_path):
-    rng, labels = np.random.default_rng(0), np.arange(60) % 2
-    features = np.c_[rng.normal(labels, 0.1), rng.normal(5000, 1000, (60, 2))]
-    np.savez(tmp_path / "table.npz", features=features, labels=labels)
-    run(tmp_path, "table.npz", settings=QUICK + "parts: [curves, diagnostics]")
-    best = {}
-    for row in table(tmp_path / "results" / "table" / "summary.csv"):
-        name = row["representations"]
-        best[name] = min(best.get(name, 1), float(row["error"]))
-    assert best["standardised"] == best["relevant"] == 0
-    assert best["euclidean"] > 0.25
+def test_one_row_a_class_is_assessed_on_a_given_test_set(tmp_path):
+    rng, labels = np.random.default_rng(0), np.arange(33) % 3
+    rows = [f"{rng.normal(k, 0.05)},{['red', 'blue', 'NA'][k]},{k}\n" for k in labels]
+    for name, own in ("train", rows[:3]), ("test", rows[3:]):
+        (tmp_path / f"{name}.data").write_text("".join(own))
+    columns = "--label-column", "-1", "--feature-column", "2"
+    done = run(tmp_path, "train.data", "--test", "test.data", *columns)
+    assert "Test set: 30 of the objects" in done.stdout
+    assert "Held-out error: 0.0%" in done.stdout
+    results = tmp_path / "results" / "train"
+    assert [row["object"] for row in table(results / "held_out.csv")] == [
+        f"test/{k}" for k in range(1, 31)
+    ]
+    assert load_model(results / "model.dissim").prototype_names.tolist() == list("123")
 
 
 def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):

@@ -104,5 +104,5 @@ def test_a_dry_run_writes_nothing_and_a_foreign_folder_is_left_alone(tmp_path):
     everything, theirs = files_in(tmp_path), files_in(foreign)
     dissim(tmp_path, *command, "--dry-run")
     assert files_in(tmp_path) == everything
-    assert dissim(tmp_path, *command).stdout.startswith("Report: results/points-")
+    assert "\nReport: results/points-" in dissim(tmp_path, *command).stdout
     assert files_in(foreign) == theirs

@@ -12,6 +12,8 @@ from dissim.classifiers.combiners import normalise
 
 # The precisions of the normal priors about zero.
 WEIGHT_PRIOR, OFFSET_PRIOR = 1e-3, 0.5
+# The optimiser starts with the likeliest class about this many nats ahead of the least likely.
+USUAL_MARGIN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,8 @@ def _minimise(scores: np.ndarray, labels: np.ndarray, least: float) -> list[np.n
     prior = np.repeat([WEIGHT_PRIOR, OFFSET_PRIOR], [members, n_classes])
     lowest = np.repeat([least, 0, -np.inf], [1, members - 1, n_classes])
     # The optimiser needs far fewer steps when each parameter moves the scores about equally.
-    units = np.r_[1 / np.maximum(scores.std(axis=2).mean(axis=1), 1e-3), np.ones(n_classes)]
+    spreads = np.maximum(np.ptp(scores, axis=2).mean(axis=1), 1e-3)
+    units = np.r_[4 / spreads, np.full(n_classes, np.sqrt(n_classes))] / np.sqrt(len(labels) / 8)
 
     def loss_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         point = scaled * units
@@ -72,8 +75,9 @@ def _minimise(scores: np.ndarray, labels: np.ndarray, least: float) -> list[np.n
         gradient = np.r_[np.einsum("mnc,nc->m", scores, excess), excess.sum(axis=0)]
         return prior @ point**2 / 2 - (targets * logs).sum(), (gradient + prior * point) * units
 
-    start, bounds = np.maximum(lowest / units, 0), Bounds(lowest / units)
-    found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds)
+    start = np.r_[max(least, USUAL_MARGIN / spreads[0]), np.zeros(len(units) - 1)] / units
+    options = {"method": "L-BFGS-B", "bounds": Bounds(lowest / units), "tol": 1e-7}
+    found = minimize(loss_and_gradient, start, jac=True, **options)
     return np.split(found.x * units, [members])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from dissim.classifiers.fusion import similarities, weighted_sum
-from dissim.classifiers.kernel_ridge import solve_ridge
+from dissim.classifiers.kernel_ridge import Solution, solve_ridge
 from dissim.classifiers.stacking import Stack, can_judge, clearly_better, fit_stack
 
 # Kernel ridge keeps at least this weight, since a handful of held-out objects can mislead.
@@ -105,23 +105,36 @@ class Search:
         self.valid = can_be_held_out(labels, groups)
         self.tried: dict[Hyperparameters, Validation] = {}
 
+    def joined(self, other: "Search") -> "Search":
+        """A search among the representations of both."""
+        names, squares = [*self.names, *other.names], [*self.squares, *other.squares]
+        return Search(names, squares, [*self.euclidean, *other.euclidean], self.labels, self.groups)
+
     def factors(self, setting: Hyperparameters) -> tuple[np.ndarray, list[float]]:
         """The representations that `setting` uses, and the factors of their squared distances."""
         used = np.flatnonzero(setting.shares)
         return used, (np.array(setting.shares) / self.scales)[used].tolist()
 
+    def is_euclidean(self, setting: Hyperparameters) -> bool:
+        return bool(self.euclidean[np.flatnonzero(setting.shares)].all())
+
+    def sum(self, setting: Hyperparameters, squares: Sequence[np.ndarray] = ()) -> np.ndarray:
+        """The weighted sum of the squared distances within the sample, or from others to it."""
+        used, factors = self.factors(setting)
+        return weighted_sum(((squares or self.squares)[term] for term in used), factors)
+
+    def solve(self, setting: Hyperparameters) -> Solution:
+        return solve_ridge(
+            similarities(self.sum(setting), setting.gamma, setting.power),
+            indicators(self.labels, self.labels.max() + 1),
+            setting.ridge,
+            self.groups,
+            definite=self.is_euclidean(setting),
+        )
+
     def judge(self, setting: Hyperparameters) -> Validation:
         if setting not in self.tried:
-            used, factors = self.factors(setting)
-            squared = weighted_sum((self.squares[term] for term in used), factors)
-            solution = solve_ridge(
-                similarities(squared, setting.gamma, setting.power),
-                indicators(self.labels, self.labels.max() + 1),
-                setting.ridge,
-                self.groups,
-                definite=self.euclidean[used].all(),
-            )
-            scores = solution.held_out[None, self.valid]
+            scores = self.solve(setting).held_out[None, self.valid]
             self.tried[setting] = validate(scores, self.labels[self.valid])
         return self.tried[setting]
 

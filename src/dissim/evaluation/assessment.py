@@ -4,19 +4,21 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from dissim.base.sampling import generator, partition, proportional_sample, sample_indices
+from dissim.base.sampling import generator, partition, sample_indices
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.kinds import KINDS
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
 from dissim.evaluation.doubts import DOUBTFUL, slip_probabilities
 from dissim.evaluation.performance import Performance, performance
 from dissim.evaluation.predictions import HeldOut, Predictions
-from dissim.evaluation.variations import TESTED, TRAINED, Variations, pool, prototype_counts, vary
+from dissim.evaluation.variations import Variations, pool, prototype_counts, vary
 from dissim.measures.representation import Representation
 from dissim.model.model import Model
-from dissim.model.training import Trainer, train
+from dissim.model.training import Trainer
 
 NEIGHBOURS = 3
+# The model's variations are tested on splits until there are enough objects, and on no more.
+ENOUGH_TESTED, MOST_TESTED = 800, 2000
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -80,22 +82,21 @@ def assess(
     """
     held_out, posteriors = [], []
     varied: list[Variations] = []
-    counts = prototype_counts(min(len(splits[0][0]), TRAINED), len(index.classes))
+    counts: list[int] = []
+    offered = KINDS[data.kind].offered if options["representations"] == "auto" else ()
     for training, test in splits:
         trainer = Trainer(data, training, **options)
         model = trainer.model()
         found, own = _predict(trainer, model, data, index, (training, test))
         held_out.append(found)
         posteriors.append(own)
-        if with_variations and sum(each["tested"] for each in varied) < TESTED:
-            rng = generator(options["random_state"], "variations")
-            test = test[sample_indices(len(test), TRAINED, rng)]
-            if len(training) > TRAINED:
-                training = training[proportional_sample(index.labels[training], TRAINED, rng)]
-                trainer = Trainer(data, training, **options)
-                model = trainer.model()
-            offered = _with_offered(data, training, trainer, options)
-            varied.append(vary(trainer, model, offered, data, test, counts))
+        if with_variations and sum(each["tested"] for each in varied) < ENOUGH_TESTED:
+            counts = counts or prototype_counts(len(trainer.sample), len(index.classes))
+            some = sample_indices(
+                len(test), MOST_TESTED, generator(options["random_state"], "some")
+            )
+            error = float(np.mean(found["predicted"][some] != index.labels[test[some]]))
+            varied.append(vary(trainer, data, test[some], error, counts, offered))
     joined = Predictions.join(held_out, index.labels)
     return Assessment(
         splits=held_out,
@@ -130,17 +131,6 @@ def _predict(
         description=model.summary["description"],
     )
     return held_out, posteriors.astype(np.float32)
-
-
-def _with_offered(
-    data: Dataset, training: np.ndarray, trainer: Trainer, options: dict[str, Any]
-) -> Model | None:
-    """The model that may also use what the defaults of its kind leave out."""
-    offered = KINDS[data.kind].offered
-    if options["representations"] != "auto" or not offered:
-        return None
-    more: dict[str, Any] = {"representations": [*trainer.search.names, *offered]}
-    return train(data, training, **options | more)
 
 
 def _doubtful(held_out: Predictions, posteriors: np.ndarray) -> np.ndarray:

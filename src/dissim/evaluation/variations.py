@@ -1,31 +1,39 @@
 """Variations of the model on held-out objects: each representation alone, and fewer prototypes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
 
+from dissim.base.errors import naming
+from dissim.base.threads import serial_blas
+from dissim.classifiers.fusion import similarities
+from dissim.classifiers.weighting import Hyperparameters, Search
 from dissim.datasets.dataset import Dataset
-from dissim.model.model import Model
+from dissim.measures.sources import Stored
+from dissim.model.candidates import candidates, starting_weight
+from dissim.model.distance import Source, WeightedSum
+from dissim.model.fitting import TrainingSet, squares_to
+from dissim.model.reduction import fit_reduced
 from dissim.model.training import Trainer
 
 # The numbers of prototypes that are tried, as shares of the training set.
 SHARES = 0.02, 0.05, 0.1, 0.2, 0.5
-# Variations are trained on at most this many objects, and tested until there are this many.
-TRAINED, TESTED = 2000, 800
 
 
 class Variations(TypedDict):
-    """Errors on `tested` objects, after training on up to `trained`.
+    """Errors on `tested` objects, of the `model` and of rules fitted to its search's sample.
 
-    `alone` is by representation, and `fewer` has a row of prototypes and error for each size of
-    model. `offered` is the error with the representations that the defaults leave out.
+    `together` is the error of the model's own sum, and `alone` that of each representation. `fewer`
+    has a row of prototypes and error for each size of model. `offered` is the error with the
+    representations that the defaults leave out.
     """
 
     trained: int
     tested: int
     model: float
-    prototypes: int
+    together: float
     alone: dict[str, float]
     fewer: list[tuple[int, float]]
     offered: float | None
@@ -39,31 +47,69 @@ def prototype_counts(objects: int, n_classes: int) -> list[int]:
 
 def vary(
     trainer: Trainer,
-    model: Model,
-    offered: Model | None,
     data: Dataset,
     test: np.ndarray,
+    model_error: float,
     counts: list[int],
+    offered: Sequence[str],
 ) -> Variations:
-    """Score a trainer's `model` and its variations on the objects `test`."""
+    """Score variations of a trainer's model on the objects `test`, measuring each distance once."""
     assert data.labels is not None
-    truth = data.labels[test]
+    search, truth = trainer.search, data.labels[test]
 
-    def error(each: Model) -> float:
-        best = each.posteriors(data, test, trainer.n_jobs).argmax(axis=1)
-        return float(np.mean(each.classes[best] != truth))
+    def to_sample(sources: list[Source]) -> list[np.ndarray]:
+        sums = (
+            WeightedSum([""], [each], [1]).to(trainer.sample, trainer.n_jobs) for each in sources
+        )
+        with naming(data.names):
+            return [
+                squares_to(each.with_objects(data.objects), test, trainer.n_jobs) for each in sums
+            ]
 
-    names = trainer.search.names
-    small = trainer.reduced(counts) if counts else []
-    return Variations(
-        trained=len(trainer.labels),
-        tested=len(test),
-        model=error(model),
-        prototypes=model.real_prototypes,
-        alone={name: error(trainer.alone(k)) for k, name in enumerate(names) if names[1:]},
-        fewer=[(count, error(each)) for count, each in zip(counts, small, strict=True)],
-        offered=error(offered) if offered else None,
+    def error(scores: np.ndarray) -> float:
+        return float(np.mean(trainer.classes[scores.argmax(axis=1)] != truth))
+
+    def tested(own: Search, setting: Hyperparameters, squares: list[np.ndarray]) -> float:
+        near = similarities(own.sum(setting, squares), setting.gamma, setting.power)
+        scores = near @ own.solve(setting).weights
+        return error(own.judge(setting).stack.log_posteriors(scores[None]))
+
+    squares = to_sample(trainer.sources)
+    with serial_blas():
+        singles = [search.tune(search.untuned(each)) for each in np.eye(len(squares))]
+        alone = [tested(search, single, squares) for single in singles]
+        fewer = _fewer(trainer, counts, search.sum(trainer.setting, squares)) if counts else []
+        with_offered = None
+        if offered:
+            sources, more = trainer.search_among(candidates(trainer.data, offered, trainer.rng))
+            wider = search.joined(more)
+            setting = wider.choose([*map(starting_weight, trainer.sources + sources)])[0]
+            with_offered = tested(wider, setting, squares + to_sample(sources))
+        return Variations(
+            trained=len(trainer.sample),
+            tested=len(test),
+            model=model_error,
+            together=tested(search, trainer.setting, squares),
+            alone=dict(zip(search.names, alone, strict=True)),
+            fewer=[(count, error(each)) for count, each in zip(counts, fewer, strict=True)],
+            offered=with_offered,
+        )
+
+
+def _fewer(trainer: Trainer, counts: list[int], squared: np.ndarray) -> list[np.ndarray]:
+    """For each count of prototypes, the posteriors at `squared` distances from the sample."""
+    search, setting = trainer.search, trainer.setting
+    euclidean = search.is_euclidean(setting)
+    known = Stored(np.sqrt(search.sum(setting)), np.arange(len(search.labels)), 0, euclidean)
+    training = TrainingSet(
+        WeightedSum([""], [known], [1]), search.labels, search.groups, trainer.n_jobs
     )
+    return [
+        replace(fit.rule, stack=fit.validation(search.labels).stack).posteriors(
+            squared[:, fit.prototypes]
+        )
+        for fit, _ in fit_reduced(training, setting, counts, trainer.rng)
+    ]
 
 
 def pool(splits: Sequence[Variations]) -> Variations:
@@ -79,7 +125,7 @@ def pool(splits: Sequence[Variations]) -> Variations:
         trained=max(split["trained"] for split in splits),
         tested=sum(sizes),
         model=mean([split["model"] for split in splits]),
-        prototypes=max(split["prototypes"] for split in splits),
+        together=mean([split["together"] for split in splits]),
         alone={name: mean([split["alone"][name] for split in splits]) for name in shared},
         fewer=[
             (count, mean([split["fewer"][k][1] for split in splits]))

@@ -62,6 +62,7 @@ class Stored:
     objects: Objects
     columns: np.ndarray
     matrix: int = 0
+    euclidean: bool = False
 
     def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
         return replace(self, columns=self.columns[columns])

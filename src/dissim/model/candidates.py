@@ -35,7 +35,11 @@ def profile_name(matrix: str) -> str:
 
 
 def candidates(
-    data: Dataset, choice: Choice, rng: np.random.Generator, held_out: ArrayLike, small: bool
+    data: Dataset,
+    choice: Choice,
+    rng: np.random.Generator,
+    held_out: ArrayLike = (),
+    small: bool = False,
 ) -> dict[str, Source]:
     """By name, the distances among the objects that `choice` stands for, the default first.
 

@@ -11,7 +11,7 @@ from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.fusion import weighted_sum
 from dissim.datasets.dataset import Objects, take
 from dissim.images.batches import refuse
-from dissim.measures.features import BLOCK
+from dissim.measures.features import BLOCK, FEATURES
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.representation import Representation
 from dissim.measures.sources import Computed, Stored
@@ -41,7 +41,8 @@ class Products:
 
     def describe(self, rows: np.ndarray, n_jobs: int = 1, rotation: float = 0) -> np.ndarray:
         """The features of the objects `rows`."""
-        if self.vectors is not None and not rotation:
+        is_rotated = rotation and FEATURES[str(self.representation.features)].rotatable
+        if self.vectors is not None and not is_rotated:
             return self.vectors[rows]
 
         def run(part: slice) -> np.ndarray:
@@ -94,6 +95,20 @@ def squares(source: Source, rows: np.ndarray, n_jobs: int) -> np.ndarray:
     return np.square(source.block(rows, n_jobs), dtype=np.float64)
 
 
+def all_squares(source: Source, count: int, n_jobs: int) -> np.ndarray:
+    """The squared distances among all `count` objects of a source."""
+    if isinstance(source, Computed):
+        # Half of the pairs are enough, for most measures.
+        return np.square(source.representation.pairwise(source.objects[:], n_jobs=n_jobs))
+    every = np.arange(count)
+    return squares(source.to(every, n_jobs), every, n_jobs)
+
+
+def is_euclidean(source: Source) -> bool:
+    """Whether a source's distances are known to be Euclidean."""
+    return isinstance(source, Products) or (isinstance(source, Stored) and source.euclidean)
+
+
 def with_objects(source: Source, objects: Objects) -> Source:
     """The distances from other objects to the same prototypes."""
     if isinstance(source, Products):
@@ -111,7 +126,7 @@ class WeightedSum:
 
     @property
     def euclidean(self) -> bool:
-        return all(isinstance(source, Products) for source in self.sources)
+        return all(map(is_euclidean, self.sources))
 
     def to(self, columns: np.ndarray, n_jobs: int) -> Self:
         """The same distance, with the objects `columns` as its prototypes."""

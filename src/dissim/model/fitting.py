@@ -88,9 +88,9 @@ def _scores(training: TrainingSet, rule: Rule, rows: np.ndarray) -> np.ndarray:
     return np.concatenate(rule.distance.map_blocks(score, rows, training.n_jobs))
 
 
-def squares_to(training: TrainingSet, distance: WeightedSum, rows: np.ndarray) -> np.ndarray:
+def squares_to(distance: WeightedSum, rows: np.ndarray, n_jobs: int) -> np.ndarray:
     """The squared distances from the objects `rows`, which may be none, to the prototypes."""
-    parts = distance.map_blocks(lambda squared, _: squared, rows, training.n_jobs)
+    parts = distance.map_blocks(lambda squared, _: squared, rows, n_jobs)
     return np.concatenate(parts) if parts else np.empty((0, 0))
 
 
@@ -107,8 +107,13 @@ def held_out_fit(
     )
 
 
-def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> Fit:
-    """Make every object a prototype, and leave out each group of the first `n_real` in turn."""
+def fit_whole(
+    training: TrainingSet, setting: Hyperparameters, n_real: int, known: np.ndarray | None = None
+) -> Fit:
+    """Make every object a prototype, and leave out each group of the first `n_real` in turn.
+
+    The squared distances among the objects are used up, if they are `known` already.
+    """
     rows = np.arange(len(training.labels))
     distance = training.distance.to(rows, training.n_jobs)
 
@@ -121,9 +126,11 @@ def fit_whole(training: TrainingSet, setting: Hyperparameters, n_real: int) -> F
             remoteness(others[:, :n_real]),
         )
 
-    square, nearest, remote = map(
-        np.concatenate, zip(*distance.map_blocks(transform, rows, training.n_jobs), strict=True)
-    )
+    if known is None:
+        parts = distance.map_blocks(transform, rows, training.n_jobs)
+    else:
+        parts = [transform(known, slice(None))]
+    square, nearest, remote = map(np.concatenate, zip(*parts, strict=True))
     targets = indicators(training.labels, training.n_classes)
     solution = solve_ridge(
         square, targets, setting.ridge, training.groups, definite=distance.euclidean
@@ -203,7 +210,7 @@ def fit_streamed(
         return held_out_fit(solve(ridge), ridge, prototypes, held, squared)
 
     gather(np.setdiff1d(np.arange(len(training.labels)), held))
-    squared = squares_to(training, distance, held)
+    squared = squares_to(distance, held, training.n_jobs)
     first, second = attempt(setting.ridge), attempt(setting.ridge / 8)
     best = (
         second

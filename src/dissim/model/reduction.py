@@ -68,7 +68,7 @@ def fit_reduced(
     settings = [setting, replace(setting, gamma=setting.gamma / 4, ridge=setting.ridge / 16)]
     before = _equations(training, distance, rest, settings, len(pool))
     added = _equations(training, distance, held, settings, len(pool))
-    squared = squares_to(training, distance, held)
+    squared = squares_to(distance, held, training.n_jobs)
 
     fits = []
     for each, (products, sums), (more_products, more_sums) in zip(
@@ -109,7 +109,7 @@ def _equations(
     """For each setting, both sides of the normal equations of the objects `rows`."""
     gathered = [NormalEquations(width, training.n_classes) for _ in settings]
     for part in blocks(len(rows), fitting.BLOCK_ROWS):
-        squared = squares_to(training, distance, rows[part])
+        squared = squares_to(distance, rows[part], training.n_jobs)
         targets = indicators(training.labels[rows[part]], training.n_classes)
         for equations, setting in zip(gathered, settings, strict=True):
             block = similarities(squared.astype(np.float64), setting.gamma, setting.power)

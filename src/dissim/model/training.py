@@ -1,6 +1,5 @@
 """Training the default model: every choice is made on the training objects alone."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +19,7 @@ from dissim.measures.sources import Computed, Stored
 from dissim.model import fitting
 from dissim.model.augmentation import augmented, is_rotatable
 from dissim.model.candidates import Choice, candidates, starting_weight
-from dissim.model.distance import Products, Source, WeightedSum, squares, with_objects
+from dissim.model.distance import Products, Source, WeightedSum, all_squares, with_objects
 from dissim.model.familiarity import Familiarity
 from dissim.model.fitting import Fit, TrainingSet
 from dissim.model.framing import class_ranges, framed, framings
@@ -58,13 +57,14 @@ def train(
 
 
 class Trainer:
-    """Searches among the representations once, and then fits the model or its variations.
+    """Searches among the representations, and then fits the model.
 
     The parameters are those of `train`.
 
     Attributes
     ----------
     sources : the distances of each representation, with whatever it learns already learned
+    sample, search : the rows on which the search ran, and that search with its matrices
     setting : what the search chose
     """
 
@@ -93,27 +93,19 @@ class Trainer:
         held_out = np.setdiff1d(dataset.names, data.names)
         sources = candidates(data, representations, self.rng, held_out, bool(self.max_prototypes))
         with serial_blas(), naming(data.names):
-            self.sources, self.search = self._prepare_search(sources)
+            size = int(np.clip(len(data) // 3, *SAMPLE))
+            self.sample = proportional_sample(self.labels, size, self.rng)
+            self.sources, self.search = self.search_among(sources)
             self.setting, self.compared = self.search.choose([*map(starting_weight, self.sources)])
 
     def model(self) -> Model:
         """The model that `train` gives."""
         if self.max_prototypes:
-            return self.reduced([self.max_prototypes])[0]
-        return self._whole(self.setting)
-
-    def reduced(self, counts: Sequence[int]) -> list[Model]:
-        """The model with at most each of these numbers of prototypes."""
-        with serial_blas(), naming(self.data.names):
-            training = self._training_set(self.setting)
-            fits = fit_reduced(training, self.setting, counts, self.rng)
-            return [self._finish(fit, setting, 0, [*self.compared]) for fit, setting in fits]
-
-    def alone(self, term: int) -> Model:
-        """A model on one representation, tuned as the sum is."""
-        with serial_blas():
-            setting = self.search.tune(self.search.untuned(np.eye(len(self.sources))[term]))
-        return self._whole(setting)
+            with serial_blas(), naming(self.data.names):
+                training, counts = self._training_set(), [self.max_prototypes]
+                ((fit, setting),) = fit_reduced(training, self.setting, counts, self.rng)
+                return self._finish(fit, setting, 0, [*self.compared])
+        return self._whole()
 
     def plain_nearest(self, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
         """The labels that 1-NN on the first representation gives to more `rows` of the data set."""
@@ -124,19 +116,22 @@ class Trainer:
             nearest = distance.map_blocks(lambda squared, _: squared.argmin(1), rows, self.n_jobs)
         return self.classes[self.labels[prototypes[np.concatenate(nearest)]]]
 
-    def _prepare_search(self, sources: dict[str, Source]) -> tuple[list[Source], Search]:
-        size = int(np.clip(len(self.labels) // 3, *SAMPLE))
-        sample = proportional_sample(self.labels, size, self.rng)
-        within, matrices = np.arange(len(sample)), []
+    def search_among(self, sources: dict[str, Source]) -> tuple[list[Source], Search]:
+        """The sources once they have learned from the sample, and a search on their distances."""
+        sample = self.sample
+        matrices = []
         fitted: list[Any] = []
         for name, source in sources.items():
             with renumbering(sample):
                 small = _fitted_on(source, sample, self.labels, self.n_jobs)
-                matrices.append(squares(small.to(within, self.n_jobs), within, self.n_jobs))
+                matrices.append(all_squares(small, len(sample), self.n_jobs))
             if not np.isfinite(matrices[-1]).all():
                 raise InputError(f"The {name} distances are too large or not numbers")
-            is_stored = isinstance(source, Stored)
-            fitted.append(source if is_stored else with_objects(small, source.objects))
+            if len(sample) < len(self.labels):
+                small = (
+                    source if isinstance(source, Stored) else with_objects(small, source.objects)
+                )
+            fitted.append(small)
         # A representation that finds all objects equal could find none unfamiliar.
         kept = [k for k, squared in enumerate(matrices) if squared.any()] or [0]
         names = [[*sources][k] for k in kept]
@@ -144,8 +139,8 @@ class Trainer:
         euclidean = [isinstance(source, Products) for source in fitted]
         return fitted, Search(names, matrices, euclidean, self.labels[sample], self.groups[sample])
 
-    def _training_set(self, setting: Hyperparameters) -> TrainingSet:
-        used, factors = self.search.factors(setting)
+    def _training_set(self) -> TrainingSet:
+        used, factors = self.search.factors(self.setting)
         for term in used:
             source = self.sources[term]
             # Fitting reads each object's features several times.
@@ -156,11 +151,11 @@ class Trainer:
         distance = WeightedSum(names, sources, factors)
         return TrainingSet(distance, self.labels, self.groups, self.n_jobs)
 
-    def _whole(self, setting: Hyperparameters) -> Model:
+    def _whole(self) -> Model:
         """Fit with every object as a prototype or, of very many, with those near the borders."""
         labels, count, compared = self.labels, len(self.labels), [*self.compared]
         with serial_blas(), naming(self.data.names):
-            training = self._training_set(setting)
+            training, setting = self._training_set(), self.setting
             if count > fitting.MOST_PROTOTYPES:
                 held = fitting.hold_out(labels, self.groups, self.rng)
                 rest = np.flatnonzero(~held)
@@ -169,7 +164,8 @@ class Trainer:
                     training = augmented(training, rest, margins)
                 fit = fitting.fit_streamed(training, setting, prototypes, np.flatnonzero(held))
                 return self._finish(fit, setting, len(training.labels) - count, compared)
-            fit = fitting.fit_whole(training, setting, count)
+            squared = self.search.sum(setting) if len(self.sample) == count else None
+            fit = fitting.fit_whole(training, setting, count, squared)
             if is_rotatable(training.distance) and can_judge(labels[fit.rows]):
                 margins = fitting.margins(fit.scores[0], labels[fit.rows])
                 larger = fitting.fit_whole(augmented(training, fit.rows, margins), setting, count)
@@ -225,7 +221,8 @@ def _subset(dataset: Dataset, rows: np.ndarray) -> Dataset:
 
 def _fitted_on(source: Source, sample: np.ndarray, labels: np.ndarray, n_jobs: int) -> Source:
     """The distances among the objects `sample` alone, with any scaling learned from them."""
-    objects = take_lazily(source.objects, sample)
+    is_whole = len(sample) == len(labels)
+    objects = source.objects if is_whole else take_lazily(source.objects, sample)
     if isinstance(source, Stored):
         return replace(source.to(sample), objects=objects)
     if isinstance(source, Products):

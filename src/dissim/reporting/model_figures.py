@@ -1,7 +1,6 @@
 """The default model beside its variations, and how far its confidences can be trusted."""
 
 from collections.abc import Iterator
-from operator import itemgetter
 
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.statistics import proportion_interval
@@ -22,16 +21,19 @@ def _variations(varied: Variations) -> CaptionedFigure:
     """The error of each representation alone, and the error against the number of prototypes."""
     figure, ((left, right),) = panels(1, 2, height=2.2)
     alone = sorted(varied["alone"].items(), key=lambda pair: pair[1])
-    names = ["The model", *(name[:24] for name, _ in alone)]
-    errors = [100 * varied["model"], *(100 * error for _, error in alone)]
-    colours = [COLOURS[0], *[COLOURS[-1]] * len(alone)]
+    together = [("The model", varied["model"])]
+    if abs(varied["together"] - varied["model"]) > 1e-9:
+        together.append(("Its weighted sum", varied["together"]))
+    names = [name[:24] for name, _ in together + alone]
+    errors = [100 * error for _, error in together + alone]
+    colours = [COLOURS[0]] * len(together) + [COLOURS[-1]] * len(alone)
     bars = left.barh(range(len(names)), errors, 0.65, color=colours, tick_label=names)
     left.bar_label(bars, fmt="%.1f", padding=3)
     left.set(ylim=(max(len(names), 3) - 0.5, -0.5), xlim=(0, 1.15 * max(errors) or 1))
     left.set(title="Each representation alone", xlabel="Error (%)")
     left.grid(axis="y", visible=False)
 
-    points = sorted([*varied["fewer"], (varied["prototypes"], varied["model"])], key=itemgetter(0))
+    points = [*varied["fewer"], (varied["trained"], varied["together"])]
     counts, errors = [count for count, _ in points], [100 * error for _, error in points]
     right.plot(counts, errors, **series(0))
     right.set(xscale="log", title="Fewer prototypes", xlabel="Prototypes", ylabel="Error (%)")
@@ -39,9 +41,10 @@ def _variations(varied: Variations) -> CaptionedFigure:
     right.minorticks_off()
     right.set_ylim(0, 1.1 * max(errors) or 1)
     caption = (
-        f"Errors on {varied['tested']:,} held-out objects, after training on up to "
-        f"{varied['trained']:,}. On the left, the model has one representation at a time. "
-        "On the right, it keeps only the prototypes that --max-prototypes would select."
+        f"Errors on {varied['tested']:,} held-out objects. On the left, the model's classifier has "
+        "one representation at a time. On the right, it keeps only the prototypes that "
+        "--max-prototypes would select. These variations are trained on "
+        f"{varied['trained']:,} objects as they are, where the model may use more or add copies."
     )
     return CaptionedFigure("variations", caption, figure)
 
