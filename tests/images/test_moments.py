@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dissim import InputError
 from dissim.images.moments import SPAN, moment_frames
-from dissim.images.preprocessing import preprocess
+from dissim.measures.preprocessing import preprocess
 
 
 def blot(seed, height, width):

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 from dissim import InputError
-from dissim.images.preprocessing import STEPS, preprocess
+from dissim.measures.preprocessing import STEPS, preprocess
 from tests.measures.samples import blobs
 
 sides = st.integers(1, 40)

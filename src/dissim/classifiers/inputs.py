@@ -1,6 +1,6 @@
 """What the scikit-learn estimators share: checking their input, and telling its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -22,11 +22,11 @@ from dissim.datasets.cells import as_cells, holds_text
 from dissim.datasets.dataset import Objects
 from dissim.datasets.groups import linked_groups
 from dissim.datasets.kinds import KINDS, content_keys, is_ink
+from dissim.datasets.series import could_be_series
 from dissim.datasets.similarities import refuse_similarities
 from dissim.images.batches import is_point_set
 from dissim.io.image_files import ink_of_arrays
 from dissim.measures.driver import as_sequence
-from dissim.measures.features import FEATURES
 from dissim.measures.representation import get_representations
 
 
@@ -61,8 +61,8 @@ def checked_input(
         return check_distances(estimator, X, reset=reset)
     listed = [] if representations in ("auto", ["auto"]) else get_representations(representations)
     unchanged = any(each.is_own_measure for each in listed)
-    mixed = all(each.features and FEATURES[each.features].takes == "tables" for each in listed)
-    return check_objects(estimator, X, reset=reset, unchanged=unchanged, mixed=mixed)
+    takes = {each.takes for each in listed}
+    return check_objects(estimator, X, reset=reset, unchanged=unchanged, takes=takes)
 
 
 def checked_groups(objects: Objects, groups: ArrayLike | None) -> np.ndarray:
@@ -101,19 +101,23 @@ def own_columns(D: np.ndarray) -> np.ndarray | None:
 
 
 def check_objects(
-    estimator: Any, X: Objects, *, reset: bool, unchanged: bool, mixed: bool = False
+    estimator: Any, X: Objects, *, reset: bool, unchanged: bool, takes: Set[str] | None = None
 ) -> Objects:
     """The objects in the form of their kind or, if they are for a user's own measure, `unchanged`.
 
-    With `reset`, this sets the estimator's `kind_`, from its parameter `kind` or else from X. If
-    the estimator takes `mixed` tables, rows may have categories and gaps.
+    With `reset`, this sets the estimator's `kind_`, from its parameter `kind` or else from X and
+    the kinds that its representations take. With none, as for "auto", it `takes` mixed tables too.
     """
+    mixed = takes is not None and takes <= {"tables"}
     if hasattr(X, "iloc") and X.ndim == 1:
         X = X.tolist()
     if reset:
-        estimator.kind_ = _kind(getattr(estimator, "kind", None), X, unchanged)
+        given = getattr(estimator, "kind", None) or (
+            "series" if "series" in (takes or ()) else None
+        )
+        estimator.kind_ = _kind(given, X, unchanged, takes == set())
         if estimator.kind_ == "vectors" and mixed and _is_mixed(X):
-            estimator.kind_ = getattr(estimator, "kind", None) or "tables"
+            estimator.kind_ = given or "tables"
     if estimator.kind_ == "tables":
         cells = as_cells(X)
         validate_data(estimator, X, reset=reset, skip_check_array=True)
@@ -144,12 +148,20 @@ def _is_mixed(X: Any) -> bool:
     return cells.dtype.kind == "U" or (cells.dtype.kind == "f" and bool(np.isnan(cells).any()))
 
 
-def _kind(given: str | None, X: Objects, unchanged: bool) -> str:
+def _kind(given: str | None, X: Objects, unchanged: bool, is_auto: bool) -> str:
     if given == "matrices":
         raise InputError("For matrices, give 'precomputed' as the representation, and no kind")
     if given is not None:
         check_choice("kind", given, KINDS)
     kind = given or _infer_kind(X, unchanged)
+    if is_auto and not given and kind != "strings":
+        if kind == "arrays" or (kind == "images" and all(len(each) == 1 for each in X)):
+            return "series"
+        if kind == "images" and could_be_series(X):
+            raise InputError(
+                "X could hold images or time series: set kind to 'images', or to 'series' for "
+                "objects of the shape (channels, length)"
+            )
     # Arrays that stay on a scale of their own are not the images that a model would read in files.
     if kind == "images" and unchanged and not all(is_ink(np.asarray(each)) for each in X):
         return "arrays"

@@ -1,6 +1,6 @@
 """Learning the weights of a D_sum, with the kernel ridge classifier on it that validates them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypedDict
 
@@ -15,6 +15,8 @@ LEAST_WEIGHT = 1.0
 # The weight where nothing can be held out; it is about what digits give.
 UNVALIDATED_WEIGHT = 8.0
 MOST_MOVES = 4
+# The ridge from which the search starts, for a gamma of 1.
+RIDGE = 0.02
 # The standard errors by which other shares must win. There are many to try, so luck goes far.
 OVERTURNING = 1.5
 # The share with which a representation that is not in the sum tries to join it.
@@ -26,9 +28,9 @@ class Hyperparameters:
     """Similarity is exp(-gamma d^power), where d² sums the representations' by their `shares`."""
 
     shares: tuple[float, ...]
-    gamma: float = 1.0
-    power: int = 2
-    ridge: float = 0.02
+    gamma: float
+    power: int
+    ridge: float
 
 
 class Candidate(TypedDict):
@@ -89,6 +91,7 @@ class Search:
         Each representation's squared distances within the sample.
     euclidean : sequence of p bool
     labels, groups : (n,) arrays of numbers
+    gamma : where the search starts
     """
 
     def __init__(
@@ -98,9 +101,10 @@ class Search:
         euclidean: Sequence[bool],
         labels: np.ndarray,
         groups: np.ndarray,
+        gamma: float = 1,
     ) -> None:
         self.names, self.squares, self.euclidean = names, squares, np.array(euclidean)
-        self.labels, self.groups = labels, groups
+        self.labels, self.groups, self.gamma = labels, groups, gamma
         self.scales = np.array([_typical(squared) for squared in squares])
         self.valid = can_be_held_out(labels, groups)
         self.tried: dict[Hyperparameters, Validation] = {}
@@ -108,7 +112,8 @@ class Search:
     def joined(self, other: "Search") -> "Search":
         """A search among the representations of both."""
         names, squares = [*self.names, *other.names], [*self.squares, *other.squares]
-        return Search(names, squares, [*self.euclidean, *other.euclidean], self.labels, self.groups)
+        euclidean = [*self.euclidean, *other.euclidean]
+        return Search(names, squares, euclidean, self.labels, self.groups, self.gamma)
 
     def factors(self, setting: Hyperparameters) -> tuple[np.ndarray, list[float]]:
         """The representations that `setting` uses, and the factors of their squared distances."""
@@ -166,7 +171,9 @@ class Search:
         """The setting whose shares are in proportion to `weights`."""
         # exp(-d) stays nearer to positive definite than exp(-d²) where d is not Euclidean.
         power = 2 if self.euclidean[weights > 0].all() else 1
-        return Hyperparameters(tuple((weights / weights.sum()).tolist()), power=power)
+        return Hyperparameters(
+            tuple((weights / weights.sum()).tolist()), self.gamma, power, RIDGE * self.gamma
+        )
 
     def reweigh(self, setting: Hyperparameters) -> Hyperparameters:
         """Drop, favour or add one representation at a time, for as long as that clearly helps."""
@@ -184,12 +191,15 @@ class Search:
             setting = moved
         return setting
 
-    def choose(self, start: Sequence[float] = ()) -> tuple[Hyperparameters, list[Candidate]]:
+    def choose(
+        self, start: Mapping[str, float] | None = None
+    ) -> tuple[Hyperparameters, list[Candidate]]:
         """The chosen setting, and rows that tell what was compared.
 
-        The search leaves the equal sum, or that with the weights `start`, only on evidence.
+        The search leaves the equal sum only on evidence. `start` gives some names other weights.
         """
-        weights = np.array(start, float) if any(start) else np.ones(len(self.names))
+        weights = np.array([(start or {}).get(name, 1) for name in self.names], float)
+        weights += not weights.any()
         plain, singles = self.untuned(weights), [*map(self.untuned, np.eye(len(weights)))]
         tuned = self.tune(self.better(plain, singles, OVERTURNING))
         setting = self.reweigh(tuned)

@@ -13,6 +13,7 @@ from dissim.datasets.cells import as_cells, row_keys, row_words
 from dissim.datasets.dataset import Objects
 from dissim.datasets.image_store import image_keys, open_images, save_images
 from dissim.datasets.packing import from_arrays, to_arrays
+from dissim.datasets.series import as_series, draw_series
 
 FULL_INK = 255
 
@@ -80,8 +81,10 @@ class ObjectKind:
     ----------
     representations : the names of its default representations, the most trusted first
     offered : those that may rest on accidents. The report says what they would gain
+    gamma : where the model's search starts. Thousands of features suit a flatter similarity
     check : brings the objects that an estimator is given into the form of a `Dataset`
     preview : turns one object into a text or a 2-D array of ink for the report
+    pair_preview : as "module:function", the same for a mistaken object and its nearest neighbour
     measured_as : the other kinds whose measures suit it too
     has_columns : whether the objects are the rows of one array, whose columns have names
     save, open : write the objects into a folder, and read them from it
@@ -91,8 +94,10 @@ class ObjectKind:
 
     representations: tuple[str, ...]
     offered: tuple[str, ...] = ()
+    gamma: float = 1
     check: Callable[[Objects], Objects] = as_arrays
     preview: Callable[[Any], str | np.ndarray] | None = None
+    pair_preview: str | None = None
     measured_as: tuple[str, ...] = ()
     has_columns: bool = False
     save: Callable[[Objects, Path, int], None] = save_arrays
@@ -116,17 +121,25 @@ KINDS = {
     "vectors": ObjectKind(
         ("standardised", "euclidean", "relevant", "unit_length"),
         preview=row_words,
-        measured_as=("tables",),
+        measured_as=("tables", "series"),
         has_columns=True,
     ),
     # Vectors with categories or gaps among their numbers.
     "tables": ObjectKind(
         ("scores", "steps"), check=as_cells, preview=row_words, has_columns=True, keys=row_keys
     ),
-    "strings": ObjectKind(("levenshtein", "bigrams"), check=as_strings, preview=str),
+    "strings": ObjectKind(("levenshtein", "bigrams", "kmers"), check=as_strings, preview=str),
+    "series": ObjectKind(
+        ("warped", "warped_slope", "intervals", "responses", "contests"),
+        gamma=0.125,
+        check=as_series,
+        preview=draw_series,
+        measured_as=("vectors",),
+        pair_preview="dissim.reporting.alignments:draw_alignment",
+    ),
     # The representations of matrices are the matrices themselves.
     "matrices": ObjectKind((), has_columns=True),
     "points": ObjectKind(("modified_hausdorff_points",), measured_as=("images", "vectors")),
-    # Anything else that a measure of the user's own takes, such as series of unequal length.
-    "arrays": ObjectKind((), measured_as=("images", "vectors")),
+    # Anything else that a measure of the user's own takes.
+    "arrays": ObjectKind((), measured_as=("images", "vectors", "series")),
 }

@@ -4,6 +4,7 @@ from dissim.base.errors import InputError
 
 # Under Pillow's own warning threshold of 89 million.
 IMAGE_PIXELS = 80_000_000
+SERIES_POINTS = 100_000
 UNPACKED_BYTES = 8_000_000_000
 TABLE_BYTES = 2_000_000_000
 TABLE_CELLS = 500_000_000

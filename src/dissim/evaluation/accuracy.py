@@ -15,8 +15,8 @@ from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.groups import object_groups
 from dissim.evaluation.splits import split_run
 from dissim.evaluation.statistics import mean_interval, proportion_interval
-from dissim.images.preprocessing import preprocess
 from dissim.io.loading import load
+from dissim.measures.preprocessing import preprocess
 from dissim.model.candidates import Choice
 from dissim.model.training import train
 

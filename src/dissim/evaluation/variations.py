@@ -11,8 +11,9 @@ from dissim.base.threads import serial_blas
 from dissim.classifiers.fusion import similarities
 from dissim.classifiers.weighting import Hyperparameters, Search
 from dissim.datasets.dataset import Dataset
+from dissim.measures.presets import STARTING_WEIGHTS
 from dissim.measures.sources import Stored
-from dissim.model.candidates import candidates, starting_weight
+from dissim.model.candidates import candidates
 from dissim.model.distance import Source, WeightedSum
 from dissim.model.fitting import TrainingSet, squares_to
 from dissim.model.reduction import fit_reduced
@@ -83,7 +84,7 @@ def vary(
         if offered:
             sources, more = trainer.search_among(candidates(trainer.data, offered, trainer.rng))
             wider = search.joined(more)
-            setting = wider.choose([*map(starting_weight, trainer.sources + sources)])[0]
+            setting = wider.choose(STARTING_WEIGHTS)[0]
             with_offered = tested(wider, setting, squares + to_sample(sources))
         return Variations(
             trained=len(trainer.sample),

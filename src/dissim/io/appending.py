@@ -9,6 +9,7 @@ from dissim.datasets.cells import as_numbers
 from dissim.datasets.columns import column_names, find_columns, find_matrices
 from dissim.datasets.dataset import Dataset, Objects, numbered
 from dissim.datasets.kinds import KINDS
+from dissim.datasets.series import as_series
 from dissim.io.labels import same_words
 
 
@@ -48,7 +49,9 @@ def append(data: Dataset, other: Dataset, split: str, *, is_test: bool) -> Datas
 
 def _joined(data: Dataset, other: Dataset) -> Objects:
     if not KINDS[data.kind].has_columns:
-        return [*data.objects, *other.objects]
+        joined = [*data.objects, *other.objects]
+        with naming(np.char.add("The object ", np.append(data.names, other.names))):
+            return as_series(joined) if data.kind == "series" else joined
     trained = column_names(data)
     rows = other.objects[:, find_columns(trained, np.arange(len(trained)), other)]
     if data.kind == "matrices":

@@ -8,6 +8,7 @@ import numpy as np
 from dissim.base.errors import InputError, reading
 from dissim.datasets.idx import read_idx
 from dissim.datasets.limits import check_bytes
+from dissim.datasets.series import could_be_series
 from dissim.io.entry import Entry, printable
 from dissim.io.matlab import from_prtools, read_mat
 from dissim.io.options import Options, option
@@ -173,6 +174,10 @@ def _set_objects(part: ParsedSource, value: Any, options: Options) -> None:
     count = len(part.labels or part.names or ())
     if value.dtype.kind in "USO" and _is_list(value):
         part.kind, value = "strings", _texts(value, part.where)
+    elif options.kind == "series" and value.dtype.kind not in "US":
+        # MATLAB's cells hold a series of one channel as a row or as a column.
+        cells = [np.squeeze(cell) for cell in value.ravel()] if value.dtype == object else None
+        part.kind, value = "series", cells or np.atleast_2d(value)
     elif value.dtype == object:
         part.kind, value = "images", [np.asarray(cell) for cell in value.ravel()]
     elif value.dtype.kind in "US":
@@ -189,6 +194,11 @@ def _set_objects(part: ParsedSource, value: Any, options: Options) -> None:
     elif value.ndim == 3 and (options.kind == "matrices" or _are_matrices(value, options)):
         stacked_first = value.shape[1] == value.shape[2] != value.shape[0]
         part.kind, value = "matrices", np.moveaxis(value, 0, 2) if stacked_first else value
+    elif options.kind is None and could_be_series(value) and count in (0, len(value)):
+        raise InputError(
+            f"{part.where} could hold images or time series: set {option('kind', 'images')}, or "
+            "to series if its axes are objects, channels and time"
+        )
     else:
         # MATLAB's habit is to stack images along the last axis.
         last = len(value) != count == value.shape[-1]
@@ -196,7 +206,7 @@ def _set_objects(part: ParsedSource, value: Any, options: Options) -> None:
     part.objects = value
     for role in ROLES:
         texts = getattr(part, role)
-        if role == "columns" and part.kind in ("images", "strings"):
+        if role == "columns" and part.kind in ("images", "strings", "series"):
             part.columns = None
         elif texts and len(texts) != (size := value.shape[1] if role == "columns" else len(value)):
             raise InputError(

@@ -11,6 +11,7 @@ from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource, check_unique
 from dissim.io.readers import is_image
 from dissim.io.roles import Roles, assign_roles, settle_identifiers, titled_identifiers
+from dissim.io.series_files import find_series_labels
 from dissim.io.table import Table, is_quantity
 from dissim.io.tables import open_texts, transposed
 from dissim.io.titles import POSITION, ROLES, title_key
@@ -25,7 +26,7 @@ def table_parts(entry: Entry, options: Options) -> list[ParsedSource]:
     parts, tables = [], []
     with reading(entry, "a table"):
         for text in texts:
-            if matrix := ragged_matrix(text):
+            if options.kind in (None, "matrices") and (matrix := ragged_matrix(text)):
                 parts.append(matrix)
             elif text not in labels:
                 table = lay_out(text, replace(own, header=()) if options.transpose else own)
@@ -52,6 +53,8 @@ def _data_part(table: Table, entry: Entry, options: Options) -> ParsedSource:
         unignored = [j for j in range(len(table.header)) if roles.left_out.get(j) != "as asked"]
         if pairs := pair_list(table, unignored, options):
             return pairs
+    if options.kind == "series":
+        find_series_labels(roles, options)
     words = [column for column in roles.free if not table.is_numeric(column, options)]
     numbers = sorted(set(roles.free) - set(words))
     files = [j for j in (*roles.of.values(), *words) if is_image(table.sample[0][j])]

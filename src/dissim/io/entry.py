@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from dissim.base.errors import reading
+from dissim.datasets import limits
 from dissim.io.readers import Reader, reader_of
 
 
@@ -58,6 +59,13 @@ class Entry:
         """Open for reading, through gzip if the name says so."""
         with self.open() as file:
             yield gzip.GzipFile(fileobj=file) if self.name.lower().endswith(".gz") else file
+
+    def lines(self, encoding: str) -> list[str]:
+        """The lines of a text, without the spaces around them."""
+        with reading(self, f"{encoding} text"), self.unpacked() as file:
+            content = file.read(limits.TABLE_BYTES + 1)
+            limits.check_bytes(self, len(content), limits.TABLE_BYTES)
+            return [line.strip() for line in content.decode(encoding).lstrip("\ufeff").splitlines()]
 
     def read(self) -> bytes:
         """Return the content, and remember its checksum."""

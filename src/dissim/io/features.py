@@ -1,11 +1,13 @@
 """Choosing the features of a table, once its labels are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import numbered
-from dissim.io.leaks import leave_out_leaks
+from dissim.io.leaks import leave_out_leaks, numbering
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource
 from dissim.io.roles import Roles, listed, settle_identifiers
@@ -46,6 +48,24 @@ def infer_labels(part: ParsedSource, roles: Roles, options: Options) -> None:
         )
 
 
+def choose_times(part: ParsedSource, roles: Roles, options: Options) -> None:
+    """Settle the columns of a table of series, whose numbers are points in time or identifiers."""
+    roles.leave_out(sorted(set(roles.free) - set(roles.numbers)), "text")
+    identifiers = [column for column, reason in roles.left_out.items() if reason == "identifier"]
+    if options.labelled and roles.numbers[:1] == [0] and any(roles.table.header):
+        identifiers += numbering(replace(part, objects=part.objects[:, :1]), roles)
+    settle_identifiers(roles, identifiers, options)
+    if roles.free != roles.numbers:
+        part.objects = part.objects[:, np.isin(roles.numbers, roles.free)]
+    _keep_header(part, roles)
+
+
+def _keep_header(part: ParsedSource, roles: Roles) -> None:
+    table = roles.table
+    part.reading["header"] = [table.title(column) for column in range(len(table.header))]
+    part.reading["ignore_columns"] = [table.title(column) for column in roles.left_out]
+
+
 def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
     """Replace the block of numbers by the features, and say whether they are vectors or mixed."""
     table, places = roles.table, {column: k for k, column in enumerate(roles.numbers)}
@@ -78,8 +98,7 @@ def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
         part.objects = cells
     titles = [table.title(column) for column in roles.free]
     part.columns = titles if any(table.header) or titles != numbered(len(titles)) else None
-    part.reading["header"] = [table.title(column) for column in range(len(table.header))]
-    part.reading["ignore_columns"] = [table.title(column) for column in roles.left_out]
+    _keep_header(part, roles)
     facts = [f"{len(words):,} of categories"] if words else []
     if gaps := int(pd.isna(part.objects).sum()):
         facts.append(f"with {gaps:,} empty cells")

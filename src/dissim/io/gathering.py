@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from dissim.base.errors import InputError
+from dissim.base.errors import InputError, naming
 from dissim.datasets.columns import is_counting
 from dissim.datasets.dataset import numbered
+from dissim.datasets.series import as_series
 from dissim.io.entry import Entry
 from dissim.io.joining import add_labels, names_columns, shares_names
 from dissim.io.labels import label_by_folder, tidy_labels
@@ -19,9 +20,10 @@ from dissim.io.matrix_values import check_finite
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource, check_unique
 from dissim.io.sources import Sources
+from dissim.io.splits import WORDS
 
 # The kinds that a block of numbers may turn out to be.
-OF_NUMBERS = "vectors", "tables", "matrices", "images"
+OF_NUMBERS = "vectors", "tables", "matrices", "images", "series"
 
 
 def gather(
@@ -47,12 +49,12 @@ def gather(
             from dissim.io.features import infer_labels
 
             infer_labels(part, part.roles, options)
-        if kind not in ("vectors", "tables", "images"):
+        if part.kind != "numbers":
             _note_roles(part)
     if kind == "matrices":
         part, matrices = join_matrices(parts, options)  # type: ignore[assignment]
     else:
-        part = _concatenated(parts, where) if parts[1:] else parts[0]
+        part = _concatenated(parts, where, not labels) if parts[1:] else parts[0]
     # A file of labels that serves several splits cannot be in the order of each.
     joining = replace(options, match="names") if sources.shared else options
     for source in labels:
@@ -68,6 +70,8 @@ def gather(
         part.reading["header"] = options.header or (options.labelled and part.columns)
     elif part.kind == "numbers":
         _settle_numbers(part, kind, options)
+    if part.kind == "series":
+        _check_series(part, options)
     if options.labelled:
         advice = f": if that marks a group, name its column in {option('group_column')}"
         check_unique(part.names, part.where, "objects", "" if part.kind == "files" else advice)
@@ -138,7 +142,7 @@ def _kind(parts: list[ParsedSource], where: str, options: Options) -> str:
     return "vectors"
 
 
-def _concatenated(parts: list[ParsedSource], where: str) -> ParsedSource:
+def _concatenated(parts: list[ParsedSource], where: str, needs_labels: bool) -> ParsedSource:
     whole = ParsedSource(
         where, "", parts[0].kind, [item for part in parts for item in part.objects]
     )
@@ -147,6 +151,10 @@ def _concatenated(parts: list[ParsedSource], where: str) -> ParsedSource:
         for part in parts
         for name in part.names or numbered(len(part.objects))
     ]
+    if all(part.file_is_class and part.labels is None for part in parts) and needs_labels:
+        whole.notes.append("Labels from the names of the files.")
+        for part in parts:
+            part.labels = [_class_name(part.name)] * len(part.objects)
     for role in ("labels", "groups"):
         if lacking := [part for part in parts if getattr(part, role) is None]:
             if len(lacking) < len(parts):
@@ -154,8 +162,21 @@ def _concatenated(parts: list[ParsedSource], where: str) -> ParsedSource:
         else:
             setattr(whole, role, [text for part in parts for text in getattr(part, role)])
     whole.reading = parts[0].reading
-    whole.notes = [note for part in parts for note in part.notes]
+    whole.notes += dict.fromkeys(note for part in parts for note in part.notes)
+    own = [name for part in parts if part.file_is_class for name in part.names or ()]
+    whole.names = own if len(set(own)) == len(whole.objects) else whole.names
+    starts = np.cumsum([0, *(len(part.objects) for part in parts)]).tolist()
+    whole.faults = {
+        start + row: cause
+        for start, part in zip(starts, parts, strict=False)
+        for row, cause in part.faults.items()
+    }
     return whole
+
+
+def _class_name(stem: str) -> str:
+    """The name of a file without its word for a split, so that pos_train and pos_test agree."""
+    return WORDS.sub("", stem).strip("._- ") or stem
 
 
 def _note_roles(part: ParsedSource) -> None:
@@ -184,6 +205,13 @@ def _note_roles(part: ParsedSource) -> None:
 def _settle_numbers(part: ParsedSource, kind: str, options: Options) -> None:
     """Turn a block of numbers into vectors, a mixed table or images."""
     roles = part.roles
+    if kind == "series" and roles:
+        from dissim.io.features import choose_times
+
+        choose_times(part, roles, options)
+        _note_roles(part)
+        part.kind, part.columns = kind, None
+        return
     if options.labelled:
         check_finite(part, gaps=options.kind != "vectors")
     if roles and kind != "images":
@@ -212,6 +240,20 @@ def _settle_numbers(part: ParsedSource, kind: str, options: Options) -> None:
         )
 
 
+def _check_series(part: ParsedSource, options: Options) -> None:
+    """Cut off padding and fill gaps. With `skip_faults`, the model will name a bad series."""
+    gaps = sum(bool(np.isnan(each).any()) for each in part.objects)
+    if options.skip_faults:
+        return
+    names = part.names or numbered(len(part.objects))
+    with naming([f"In {part.where}, object {name}" for name in names]):
+        part.objects = as_series(part.objects)
+    lengths = sorted({each.shape[1] for each in part.objects})
+    span = f"{lengths[0]:,}" + (f" to {lengths[-1]:,}" if lengths[1:] else "")
+    filled = f" In {gaps:,} of them, padding was cut off or gaps were interpolated." if gaps else ""
+    part.notes.append(f"Series: {span} points; channels: {len(part.objects[0])}.{filled}")
+
+
 def _as_images(part: ParsedSource, options: Options) -> np.ndarray:
     """Each row as an image, whose pixels run along its lines."""
     width = part.objects.shape[1]
@@ -232,7 +274,8 @@ def _check_labels(part: ParsedSource, options: Options) -> None:
             named = option(f"{role}_column")
             raise InputError(f"{part.where} has no column {chosen!r}, which {named} names")
     if part.labels is None:
-        raise InputError(
-            f"{part.where} has no labels: call their column or variable 'label', name it with "
-            f"{option('label_column')}, or give a file of them with {option('labels')}"
+        advice = part.advice or (
+            f"call their column or variable 'label', name it with {option('label_column')}, or "
+            f"give a file of them with {option('labels')}"
         )
+        raise InputError(f"{part.where} has no labels: {advice}")

@@ -48,7 +48,8 @@ def lay_out(source: TextTable, options: Options) -> Table:
     if cells.empty:
         raise InputError(f"{source.where} has a header but no rows")
 
-    header = header or [""] * len(rows[start])
+    # Series may differ in length.
+    header = header or [""] * (source.width if options.kind == "series" else len(rows[start]))
     kept = _used_columns(header, cells, source.where)
     if options.header and not any(header):
         header, kept = _as_in_training(header, kept, options)
@@ -124,7 +125,7 @@ def _as_in_training(
     for lacking in (set(), {label}, others):
         titles = [title for title in options.header if title not in lacking]
         for columns in (list(range(len(header))), kept):
-            if len(titles) == len(columns) and options.kind != "matrices":
+            if len(titles) == len(columns) and options.kind not in ("matrices", "series"):
                 placed = dict(zip(columns, titles, strict=True))
                 return [placed.get(column, "") for column in range(len(header))], columns
     return header, kept

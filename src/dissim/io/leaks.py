@@ -37,7 +37,7 @@ def leave_out_leaks(part: ParsedSource, roles: Roles, options: Options) -> None:
     if "name" in roles.of and not options.name_column and roles.repeats(roles.of["name"]):
         titled.insert(0, roles.of.pop("name"))
         part.names = None
-    found = _numbering(part, roles)
+    found = numbering(part, roles)
     texts = [j for j in roles.free if j not in places and j not in roles.kept]
     roles.leave_out([j for j in texts if len(set(table.texts(j))) == 1], "the same in every row")
     empty = np.compress(np.isnan(part.objects).all(axis=0), roles.numbers).tolist()
@@ -69,7 +69,7 @@ def leave_out_leaks(part: ParsedSource, roles: Roles, options: Options) -> None:
     settle_identifiers(roles, found, options)
 
 
-def _numbering(part: ParsedSource, roles: Roles) -> list[int]:
+def numbering(part: ParsedSource, roles: Roles) -> list[int]:
     """The columns of whole numbers that number the objects, as far as that is certain."""
     table, found = roles.table, []
     places = never_repeating(part.objects) if len(table) > 4 else []

@@ -21,7 +21,8 @@ class ParsedSource:
     entries of images. `title` is its variable's or sheet's own name, and `reading` holds
     the options that the reader settled by itself. A table of objects has `roles`, and a table of
     labels has `keys`: by title, the columns that could name its rows. It `may_have_title` if its
-    first label could be a header.
+    first label could be a header. With `file_is_class`, one of several files without labels is
+    labelled by its name, and `advice` says how else labels can be given.
     """
 
     where: str
@@ -39,6 +40,8 @@ class ParsedSource:
     keys: dict[str, list[str]] = field(default_factory=dict)
     faults: dict[int, str] = field(default_factory=dict)
     may_have_title: bool = False
+    file_is_class: bool = False
+    advice: str = ""
     roles: "Roles | None" = None
 
     def keep(self, rows: list[int]) -> None:

@@ -38,13 +38,15 @@ IMAGE_SUFFIXES = (
     "pnm",
     "webp",
 )
-# These may be gzipped.
 TEXT_SUFFIXES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "dist", "phy", "phylip")
+FASTA_SUFFIXES = ("fasta", "fa", "fna", "faa", "fas")
 WORKBOOK_SUFFIXES = ("xlsx", "xlsm", "ods", "xls")
 READERS = {
     **dict.fromkeys(IMAGE_SUFFIXES, IMAGE),
     **dict.fromkeys((*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, "parquet"), TABLE),
     **dict.fromkeys(("npy", "npz", "mat"), ARRAYS),
+    **dict.fromkeys(FASTA_SUFFIXES, Reader("dissim.io.fasta:read_fasta")),
+    "ts": Reader("dissim.io.series_files:read_ts"),
     "ubyte": IDX,
 }
 
@@ -52,7 +54,7 @@ READERS = {
 def suffix_of(name: str) -> str:
     """A file's suffix in small letters. That of a gzipped text is the text's own."""
     *_, inner, last = "", "", *name.lower().split(".")[1:]
-    return inner if last == "gz" and inner in TEXT_SUFFIXES else last
+    return inner if last == "gz" and inner in (*TEXT_SUFFIXES, *FASTA_SUFFIXES, "ts") else last
 
 
 def reader_of(name: str) -> Reader | None:

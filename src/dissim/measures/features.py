@@ -5,7 +5,8 @@ Saved models depend on every number here, so a change needs a new name.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from dissim.datasets.kinds import as_strings
 from dissim.images import features as image_features
 from dissim.images.batches import ink_levels, numeric, stacked
 from dissim.measures import table_features
+from dissim.series import intervals
 
 # BLAS rounds by the shape of a product, so the blocks must not depend on the number of threads.
 BLOCK = 256
@@ -75,15 +77,13 @@ class Features(NamedTuple):
     If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
     `uses_frame`, the vectors depend on where or how large the ink is. Features that depend
     on the training set have `learn(objects, labels)`, which gives arrays by name. These come back
-    as `describe(objects, state)`. `weight` is theirs in the sum from which the model starts: those
-    that tell little on their own have none, and join only on evidence.
+    as `describe(objects, state)`.
     """
 
     takes: str
     describe: Callable[..., np.ndarray]
     rotatable: bool = False
     uses_frame: bool = False
-    weight: float = 1
     learn: Callable[[Objects, np.ndarray | None], State] | None = None
 
 
@@ -92,18 +92,29 @@ def _of_tables(encoding: table_features.Encoding) -> Features:
     return Features("tables", partial(describe, encoding), learn=partial(learn, encoding))
 
 
+def _of_filters(name: str) -> Features:
+    def call(function: str, *arguments: Any, **options: Any) -> Any:
+        # The filters need numba, which other features should not wait for.
+        return resolve_name(f"dissim.series.filters:{function}")(*arguments, **options)
+
+    return Features("series", partial(call, name), learn=partial(call, f"learn_{name}"))
+
+
 FEATURES = {
     "gradient": Features("images", image_features.gradient, rotatable=True),
     "slanted_gradient": Features("images", image_features.slanted_gradient, rotatable=True),
-    "rings": Features("images", image_features.rings, weight=0),
-    "proportions": Features("images", image_features.proportions, weight=0),
-    "size": Features("images", image_features.size, uses_frame=True, weight=0),
-    "frame": Features("images", image_features.frame, uses_frame=True, weight=0),
-    "pose": Features("images", image_features.pose, uses_frame=True, weight=0),
+    "rings": Features("images", image_features.rings),
+    "proportions": Features("images", image_features.proportions),
+    "size": Features("images", image_features.size, uses_frame=True),
+    "frame": Features("images", image_features.frame, uses_frame=True),
+    "pose": Features("images", image_features.pose, uses_frame=True),
     "values": Features("vectors", values),
     "unit_length": Features("vectors", unit_length),
     "scores": _of_tables(table_features.scores),
     "steps": _of_tables(table_features.steps),
+    "intervals": Features("series", intervals.describe, learn=intervals.learn),
+    "responses": _of_filters("responses"),
+    "contests": _of_filters("contests"),
     "bigrams": Features("strings", bigrams),
 }
 
@@ -122,4 +133,6 @@ def extract(
             some = ink_levels(objects[part]) if features.takes == "images" else objects[part]
             return features.describe(some, **options)
 
-    return np.concatenate(thread_map(run, blocks(len(objects), BLOCK), n_jobs))
+    # Each series takes long, and is described alone, so small blocks serve to share the work.
+    size = BLOCK // 16 if features.takes == "series" else BLOCK
+    return np.concatenate(thread_map(run, blocks(len(objects), size), n_jobs))

@@ -7,6 +7,7 @@ _FITTED = [{"step": "fit", "size": 128, "binary": True}]
 _FITTED_GREY = [{"step": "fit", "size": 128}]
 _SMALL_GREY = [{"step": "fit", "size": 20, "margin": 2}]
 _OF_INK = {"measure": "euclidean", "preprocess": [{"step": "dust"}]}
+_AMERCED = {"measure": "adtw", "options": {"window": 0.25, "penalty": 0.1, "absolute": True}}
 
 PRESETS: dict[str, dict[str, Any]] = {
     # Those of Pękalska and Duin.
@@ -37,5 +38,23 @@ PRESETS: dict[str, dict[str, Any]] = {
     "scores": {"measure": "euclidean", "features": "scores"},
     "steps": {"measure": "euclidean", "features": "steps"},
     "bigrams": {"measure": "euclidean", "features": "bigrams"},
+    "dna_kmers": {"measure": "kmers", "options": {"k": 6, "span": 9, "both_strands": True}},
+    "protein_kmers": {"measure": "kmers", "options": {"k": 4, "span": 8, "masks": 35}},
     "profile": {"measure": "euclidean", "features": "values"},
+    # Time series.
+    "warped": {**_AMERCED, "preprocess": [{"step": "shorten"}, {"step": "znormalise"}]},
+    "warped_slope": {
+        **_AMERCED,
+        "preprocess": [{"step": "shorten"}, {"step": "derivative"}, {"step": "znormalise"}],
+    },
+    "intervals": {"measure": "euclidean", "features": "intervals", "scaling": "bounded"},
+    "responses": {"measure": "euclidean", "features": "responses"},
+    "contests": {"measure": "euclidean", "features": "contests"},
+}
+
+# The weights in the sum from which the default model starts, where they are not 1. What has none
+# tells too little for its cost, or may rest on an accident, and joins only on evidence.
+STARTING_WEIGHTS = {
+    **dict.fromkeys(["rings", "proportions", "size", "frame", "pose", "warped", "warped_slope"], 0),
+    "contests": 2,
 }

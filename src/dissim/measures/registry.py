@@ -27,6 +27,10 @@ MEASURES = {
     "cosine": "dissim.measures.vectors:COSINE",
     "bray_curtis": "dissim.measures.vectors:BRAY_CURTIS",
     "tanimoto": "dissim.measures.vectors:TANIMOTO",
+    "dtw": "dissim.measures.elastic:DTW",
+    "adtw": "dissim.measures.elastic:ADTW",
+    "msm": "dissim.measures.elastic:MSM",
+    "kmers": "dissim.measures.kmers:KMERS",
     "levenshtein": "dissim.measures.levenshtein:LEVENSHTEIN",
 }
 

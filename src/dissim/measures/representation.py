@@ -11,10 +11,10 @@ from dissim.base.checks import check_choice
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import Objects
 from dissim.datasets.kinds import KINDS
-from dissim.images.preprocessing import check_step, preprocess
 from dissim.measures.driver import against, as_sequence, distances, preparer
 from dissim.measures.features import FEATURES, extract
 from dissim.measures.measure import MeasureLike
+from dissim.measures.preprocessing import check_step, kind_of, preprocess
 from dissim.measures.presets import PRESETS
 from dissim.measures.registry import MEASURES, check_measure, get_measure
 from dissim.measures.scalings import SCALINGS, Learned, learn_scaling
@@ -118,12 +118,16 @@ class Representation:
         is_builtin = isinstance(self.measure, str) and self.measure in MEASURES
         return not (is_builtin or self.preprocess or self.features)
 
+    @property
+    def takes(self) -> str:
+        """The kind of object that this is made for, or "anything"."""
+        if self.preprocess:
+            return kind_of(self.preprocess)
+        return (FEATURES[self.features] if self.features else get_measure(self.measure)).takes
+
     def check_suits(self, kind: str) -> None:
         """Refuse a kind of object that this representation cannot measure."""
-        if self.preprocess:
-            takes = "images"
-        else:
-            takes = (FEATURES[self.features] if self.features else get_measure(self.measure)).takes
+        takes = self.takes
         if takes not in (kind, "anything", *KINDS[kind].measured_as):
             raise InputError(
                 f"the representation {self.name} measures {takes}, but the data is {kind}: "

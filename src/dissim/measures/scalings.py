@@ -8,6 +8,8 @@ import numpy as np
 from dissim.base.errors import InputError
 from dissim.images.batches import refuse
 
+BOUND = 5
+
 
 class Learned(NamedTuple):
     """A `centre` and a `scale` for each feature, and the `state` of features that are learned."""
@@ -15,9 +17,10 @@ class Learned(NamedTuple):
     centre: np.ndarray
     scale: np.ndarray
     state: Mapping[str, np.ndarray] = {}
+    bound: float | None = None
 
     def apply(self, vectors: np.ndarray) -> np.ndarray:
-        """Scale vectors. A gap is put at the centre."""
+        """Scale vectors. A gap is put at the centre, and nothing lies further than any `bound`."""
         if vectors.shape[1] != len(self.scale):
             raise InputError(
                 f"the objects have {vectors.shape[1]} features and the prototypes "
@@ -25,13 +28,20 @@ class Learned(NamedTuple):
             )
         scaled = (vectors - self.centre) * self.scale
         scaled[np.isnan(vectors)] = 0
-        return scaled
+        return scaled if self.bound is None else scaled.clip(-self.bound, self.bound, out=scaled)
 
 
 def _standardise(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
     deviations = vectors.std(axis=0)
     # Rounding gives a constant feature a tiny deviation, which must not be blown up.
     varies = deviations > 1e-12 * np.abs(vectors).max(axis=0)
+    return np.divide(1, deviations, out=np.zeros_like(deviations), where=varies)
+
+
+def _bounded(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
+    """Standardise float32 features, for `BOUND` to keep any one of them from deciding."""
+    deviations = vectors.std(axis=0)
+    varies = deviations > 1e-5 * np.abs(vectors).max(axis=0) + 1e-6
     return np.divide(1, deviations, out=np.zeros_like(deviations), where=varies)
 
 
@@ -73,6 +83,7 @@ def _pose(poses: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
 # Each gives a factor for every feature, from (n, d) vectors and their labels, if there are any.
 SCALINGS: dict[str, Callable[[np.ndarray, np.ndarray | None], np.ndarray]] = {
     "standardise": _standardise,
+    "bounded": _bounded,
     "relevance": _relevance,
     "spread": _spread,
     "pose": _pose,
@@ -84,4 +95,5 @@ def learn_scaling(name: str | None, vectors: np.ndarray, labels: np.ndarray | No
     refuse(~np.isfinite(vectors).all(axis=1), "has a gap or infinity: for gaps, set kind to tables")
     # The median leaves a constant feature exactly zero, and does not follow an outlier.
     centre = np.median(vectors[:: 1 + len(vectors) // 100], axis=0)
-    return Learned(centre, SCALINGS[name](vectors, labels) if name else np.ones_like(centre))
+    scale = SCALINGS[name](vectors, labels) if name else np.ones_like(centre)
+    return Learned(centre, scale, bound=BOUND if name == "bounded" else None)

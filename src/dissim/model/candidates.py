@@ -11,7 +11,6 @@ from dissim.base.errors import InputError
 from dissim.datasets.columns import column_names
 from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.kinds import KINDS
-from dissim.measures.features import FEATURES
 from dissim.measures.representation import (
     Representation,
     RepresentationLike,
@@ -24,6 +23,8 @@ from dissim.model.distance import Products, Source
 LONGEST_PROFILE = 2000
 # Fewer vectors say too little of their features' spreads to be standardised.
 FEW_OBJECTS = 10
+# Strings from the first length on are sequences, and past the second their edit distance is slow.
+SEQUENCE, LONGEST_EDITED = 20, 500
 
 # "auto", "precomputed", representations, or the names of matrices.
 Choice = RepresentationLike | Sequence[RepresentationLike]
@@ -63,20 +64,31 @@ def candidates(
 
 
 def default_representations(data: Dataset) -> list[str]:
-    """The kind's representations, and for images in frames of one size the ink's share of it."""
+    """The kind's representations, with the changes that these objects call for."""
     names = list(KINDS[data.kind].representations)
     if data.kind == "vectors" and len(data) < FEW_OBJECTS:
         return ["euclidean"]
+    if data.kind == "strings":
+        return _for_strings(data.objects[:: 1 + len(data) // 300])
     if data.kind == "images":
         some = take(data.objects, np.arange(0, len(data), 1 + len(data) // 300))
         names += ["size"] if len({image.shape for image in some}) == 1 else []
     return names
 
 
-def starting_weight(source: Source) -> float:
-    """The weight of a distance in the sum from which the search starts."""
-    features = None if isinstance(source, Stored) else source.representation.features
-    return FEATURES[features].weight if features else 1
+def _for_strings(strings: list[str]) -> list[str]:
+    """The representations that suit strings of this alphabet and this length."""
+    letters, length = "".join(strings).lower(), np.median([len(each) for each in strings])
+
+    def is_written_in(alphabet: str) -> bool:
+        return length >= SEQUENCE and sum(map(letters.count, alphabet)) > 0.98 * len(letters)
+
+    edited = ["levenshtein"] if length <= LONGEST_EDITED else []
+    if is_written_in("acgtun"):
+        return ["dna_kmers", "kmers", *edited]
+    if is_written_in("acdefghiklmnpqrstvwyx"):
+        return ["protein_kmers", "kmers"]
+    return [*edited, "bigrams", "kmers"]
 
 
 def _source(representation: Representation, data: Dataset) -> Source:

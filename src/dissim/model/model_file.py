@@ -85,6 +85,7 @@ def _pack(name: str, source: Source, prefix: str, arrays: dict[str, Any]) -> dic
         term["representation"] = representation.to_dict()
         own = to_arrays(source.prototypes)
         if learned := representation.learned:
+            term["bound"] = learned.bound
             own |= {"centre": learned.centre, "scale": learned.scale}
             own |= {f"state.{key}": array for key, array in learned.state.items()}
         arrays |= {prefix + key: array for key, array in own.items()}
@@ -197,7 +198,8 @@ def _unpack(term: dict[str, Any], arrays: Mapping[str, Any], trusted: list[str])
         )
     representation = Representation.from_dict(term["representation"])
     if "scale" in arrays:
-        learned = Learned(arrays["centre"], arrays["scale"], _under("state.", arrays))
+        state = _under("state.", arrays)
+        learned = Learned(arrays["centre"], arrays["scale"], state, term.get("bound"))
         representation = replace(representation, learned=learned)
     if term["source"] == "computed":
         return Computed(representation, None).with_prototypes(from_arrays(arrays))

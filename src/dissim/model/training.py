@@ -14,11 +14,13 @@ from dissim.classifiers.weighting import Candidate, Hyperparameters, Search
 from dissim.datasets.columns import column_names, matrix_names
 from dissim.datasets.dataset import Dataset, take_lazily
 from dissim.datasets.groups import object_groups
+from dissim.datasets.kinds import KINDS
 from dissim.io.options import KEPT
+from dissim.measures.presets import STARTING_WEIGHTS
 from dissim.measures.sources import Computed, Stored
 from dissim.model import fitting
 from dissim.model.augmentation import augmented, is_rotatable
-from dissim.model.candidates import Choice, candidates, starting_weight
+from dissim.model.candidates import Choice, candidates
 from dissim.model.distance import Products, Source, WeightedSum, all_squares, with_objects
 from dissim.model.familiarity import Familiarity
 from dissim.model.fitting import Fit, TrainingSet
@@ -96,7 +98,7 @@ class Trainer:
             size = int(np.clip(len(data) // 3, *SAMPLE))
             self.sample = proportional_sample(self.labels, size, self.rng)
             self.sources, self.search = self.search_among(sources)
-            self.setting, self.compared = self.search.choose([*map(starting_weight, self.sources)])
+            self.setting, self.compared = self.search.choose(STARTING_WEIGHTS)
 
     def model(self) -> Model:
         """The model that `train` gives."""
@@ -137,7 +139,8 @@ class Trainer:
         names = [[*sources][k] for k in kept]
         fitted, matrices = [fitted[k] for k in kept], [matrices[k] for k in kept]
         euclidean = [isinstance(source, Products) for source in fitted]
-        return fitted, Search(names, matrices, euclidean, self.labels[sample], self.groups[sample])
+        labels, groups, kind = self.labels[sample], self.groups[sample], KINDS[self.data.kind]
+        return fitted, Search(names, matrices, euclidean, labels, groups, kind.gamma)
 
     def _training_set(self) -> TrainingSet:
         used, factors = self.search.factors(self.setting)

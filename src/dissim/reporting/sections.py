@@ -14,7 +14,7 @@ from dissim.evaluation.editing_variants import EditingVariant
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.results import Curves, standard_deviation
 from dissim.evaluation.wording import method_words
-from dissim.reporting.thumbnails import preview, samples
+from dissim.reporting.thumbnails import pair_preview, preview, samples
 
 SHOWN, MISTAKES = 24, 8
 
@@ -67,6 +67,9 @@ def model_section(data: Dataset, index: ObjectIndex, assessment: Assessment) -> 
     def neighbours(entry: int) -> list[dict[str, Any]]:
         return [preview(data, row) for row in dict.fromkeys(predictions.neighbours[entry])]
 
+    def matched(entry: int) -> str | None:
+        return pair_preview(data, predictions.rows[entry], predictions.neighbours[entry, 0])
+
     tested_groups = index.groups[index.test]
     return {
         "performance": assessment["performance"],
@@ -77,7 +80,7 @@ def model_section(data: Dataset, index: ObjectIndex, assessment: Assessment) -> 
         "copied": [str(name) for name in data.names[index.copied]],
         "sharing_groups": np.isin(tested_groups, np.delete(index.groups, index.test)).sum(),
         "mistake_count": len(errors),
-        "mistakes": [(judged(entry), neighbours(entry)) for entry in shown],
+        "mistakes": [(judged(entry), neighbours(entry), matched(entry)) for entry in shown],
         "sd": standard_deviation(
             np.bincount(predictions.split, wrong) / np.bincount(predictions.split)
         ),

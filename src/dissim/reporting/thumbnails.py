@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def thumbnail(image: np.ndarray) -> str:
     """`image` as dark ink on white, however its values are scaled."""
     ink = np.asarray(image, dtype=float)
     picture = Image.fromarray((255 - 255 * ink / (ink.max() or 1)).round().astype(np.uint8))
-    picture.thumbnail((SIDE, SIDE))
+    picture.thumbnail((3 * SIDE, SIDE))
     png = io.BytesIO()
     picture.save(png, "PNG")
     return embedded(png.getvalue())
@@ -44,6 +45,12 @@ def preview(data: Dataset, row: int) -> dict[str, Any]:
     }
 
 
+def pair_preview(data: Dataset, row: int, other: int) -> str | None:
+    """A picture of how two objects match, if their kind has one."""
+    draw = KINDS[data.kind].pair_preview
+    return thumbnail(resolve_name(draw)(data.objects[row], data.objects[other])) if draw else None
+
+
 def samples(
     data: Dataset, labels: np.ndarray, definitions: Mapping[str, dict[str, Any]]
 ) -> dict[str, Any]:
@@ -54,7 +61,11 @@ def samples(
     users: dict[str, list[str]] = {}
     for name, definition in definitions.items():
         # Features do their own normalising, so the steps before them show little.
-        if definition.get("preprocess") and not definition.get("features"):
+        if (
+            definition.get("preprocess")
+            and not definition.get("features")
+            and data.kind == "images"
+        ):
             users.setdefault(repr(definition["preprocess"]), []).append(name)
     preprocessed = []
     for names in users.values():

@@ -1,8 +1,9 @@
 """The table of preprocessing steps, and running a sequence of them.
 
-A step is a function `(images, **options) -> images`. Both are a (k, height, width) uint8 array or
-a list of 2-D uint8 arrays, with background 0 and full ink 255. A step treats each image alone,
-leaves its input unchanged, and runs on one thread.
+A step for images is a function `(images, **options) -> images`. Both are a (k, height, width)
+uint8 array or a list of 2-D uint8 arrays, with background 0 and full ink 255. A step for series
+takes and gives an array whose last axis is time. A step treats each object alone, leaves its
+input unchanged, and runs on one thread.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ import numpy as np
 
 from dissim.base.checks import check_options
 from dissim.base.errors import InputError
+from dissim.datasets.series import as_series
 from dissim.images.batches import is_point_set, map_images
 
 STEPS = {
@@ -26,11 +28,22 @@ STEPS = {
     "stretch": "dissim.images.scaling:stretch",
     "moments": "dissim.images.moments:moments",
     "reduce": "dissim.images.reducing:reduce",
+    "derivative": "dissim.series.steps:derivative",
+    "znormalise": "dissim.series.steps:znormalise",
+    "shorten": "dissim.series.steps:shorten",
 }
 
 
+def kind_of(steps: Sequence[Mapping[str, Any]]) -> str:
+    """What some steps take, which is the name of the package that holds them."""
+    kinds = {STEPS[step["step"]].split(".")[1] for step in steps}
+    if len(kinds) > 1:
+        raise InputError("steps for images and steps for series cannot be mixed")
+    return kinds.pop()
+
+
 def preprocess(images: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | None = -1) -> Any:
-    """Run preprocessing steps on images.
+    """Run preprocessing steps on images, or on series, which come back as `as_series` has them.
 
     Parameters
     ----------
@@ -47,17 +60,20 @@ def preprocess(images: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | No
     functions = [_bound(step) for step in steps]
     if not functions or len(images) == 0:
         return images
-    if all(is_point_set(each) for each in images[:8]):
-        raise InputError(
-            "preprocessing takes images, but these are (k, 2) point sets: "
-            "use a representation with a measure and no steps"
-        )
 
     def run(block: Any) -> Any:
         for function in functions:
             block = function(block)
         return block
 
+    if kind_of(steps) == "series":
+        series = as_series(images)
+        return run(series) if isinstance(series, np.ndarray) else [*map(run, series)]
+    if all(is_point_set(each) for each in images[:8]):
+        raise InputError(
+            "preprocessing takes images, but these are (k, 2) point sets: "
+            "use a representation with a measure and no steps"
+        )
     parts = map_images(run, images, n_jobs)
     shapes = {part.shape[1:] if isinstance(part, np.ndarray) else None for part in parts}
     if len(shapes) == 1 and None not in shapes:

@@ -1,0 +1,84 @@
+"""Time series in the one form that dissim uses: floats of (channels, length), with no gaps."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from dissim.base.errors import ObjectError
+from dissim.datasets import limits
+
+# Squared differences are summed in float32, which ends at 3e38.
+LARGEST = 1e15
+PICTURE, MOST_DRAWN = (240, 96), 6
+
+
+def as_series(objects: Any) -> Any:
+    """Series of shape (length,) or (channels, length), as a stack or else as a list.
+
+    NaN at the end of all channels is padding, and is cut off. Other gaps are interpolated.
+    """
+    objects = objects[:]
+    is_stack = isinstance(objects, np.ndarray) and objects.ndim in (2, 3) and objects.size
+    if is_stack and objects.dtype.kind in "biuf" and objects.shape[-1] <= limits.SERIES_POINTS:
+        stack = objects.astype(np.float64, copy=False)
+        if stack.min() > -LARGEST and stack.max() < LARGEST:
+            return stack.reshape(len(stack), -1, stack.shape[-1])
+    series = [_one(each, index) for index, each in enumerate(objects)]
+    for index, each in enumerate(series):
+        if len(each) != len(series[0]):
+            cause = f"has {len(each)} channels and the first has {len(series[0])}"
+            raise ObjectError(index, f"{cause}: a series has the shape (channels, length)")
+    return np.array(series) if len({each.shape for each in series}) == 1 else series
+
+
+def _one(given: Any, index: int) -> np.ndarray:
+    try:
+        series = np.array(given, np.float64, ndmin=2)
+    except (TypeError, ValueError):
+        raise ObjectError(index, "is no series of numbers with channels of one length") from None
+    if series.ndim > 2 or np.ndim(given) == 0:
+        raise ObjectError(index, f"has shape {np.shape(given)}, and a series (channels, length)")
+    if series.shape[1] > limits.SERIES_POINTS:
+        cause = f"has {series.shape[1]:,} points, over the limit of {limits.SERIES_POINTS:,}"
+        raise ObjectError(index, f"{cause}: average or cut it")
+    known = ~np.isnan(series)
+    if not series.size or not known.any(axis=1).all():
+        raise ObjectError(
+            index, "is an empty series" if not known.any() else "has an empty channel"
+        )
+    if not (abs(series[known]) < LARGEST).all():
+        raise ObjectError(index, f"holds infinity or a number beyond {LARGEST:g}")
+    if known.all():
+        return series
+    times = np.arange(known.any(axis=0).nonzero()[0][-1] + 1)
+    pairs = zip(series, known, strict=True)
+    return np.array([np.interp(times, own.nonzero()[0], values[own]) for values, own in pairs])
+
+
+def could_be_series(arrays: Any) -> bool:
+    """Whether some 2-D arrays are as likely to be series of several channels as to be images."""
+    first = np.asarray(arrays[0])
+    if first.ndim != 2 or first.dtype.kind not in "if" or not first.size:
+        return False
+    is_signed = not first.min() >= 0
+    is_long = max(first.shape) >= 4 * min(first.shape) and len(np.unique(first)) > 2
+    return is_long or (is_signed and first.shape[0] != first.shape[1])
+
+
+def draw_series(series: np.ndarray) -> np.ndarray:
+    """A series as ink, with its first channel the darkest."""
+    picture = Image.new("L", (2 * PICTURE[0], 2 * PICTURE[1]))
+    for number, channel in reversed(list(enumerate(series[:MOST_DRAWN]))):
+        points = curve(channel, series[:MOST_DRAWN], picture.width, 0, picture.height)
+        ImageDraw.Draw(picture).line(points.ravel().tolist(), 110 if number else 255, 3)
+    return np.asarray(picture.reduce(2))
+
+
+def curve(values: np.ndarray, bounds: np.ndarray, width: int, top: int, height: int) -> np.ndarray:
+    """The (n, 2) points that draw some values in a box, scaled so that `bounds` would fill it."""
+    values = values if len(values) > 1 else values.repeat(2)
+    shares = (bounds.max() - values) / np.ptp(bounds) if np.ptp(bounds) else 0 * values + 0.5
+    return np.column_stack(
+        [np.linspace(4, width - 4, len(values)), top + 4 + shares * (height - 8)]
+    )
