@@ -48,6 +48,11 @@ if "accuracy" in PARTS:
     include: "workflow/rules/accuracy.smk"
 
 
+if "series" in PARTS:
+
+    include: "workflow/rules/series.smk"
+
+
 include: "workflow/rules/report.smk"
 
 

@@ -6,7 +6,7 @@ study: auto
 # Decides every random draw.
 seed: 0
 
-# What to do. `sensitivity` and `accuracy` are the other parts; see the studies of those names.
+# What to do. `sensitivity`, `accuracy` and `series` are the other parts; see the studies of those names.
 parts: [curves, diagnostics, editing, search_costs, model]
 
 data:
@@ -112,6 +112,13 @@ accuracy:
   tasks: [nist_3_8, nist_all, mnist]
   # A folder or zip of labelled images, for one more task: the model against an SVC on HOG features.
   letters: null
+
+# For the part `series`.
+series:
+  # A folder with files such as Beef_TRAIN.tsv and Beef_TEST.tsv, at any depth.
+  folder: null
+  # A table of others' errors, with a row a set and a column a method.
+  published: null
 
 # How work is cut into jobs. No result depends on these.
 jobs:

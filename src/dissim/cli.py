@@ -73,8 +73,8 @@ def main() -> None:
 @click.option(
     "--study",
     metavar="NAME",
-    help="A ready study (digits, nist, multiedit, sensitivity, accuracy, mnist, sd19, large) or, "
-    "with DATA, a name for its results.",
+    help="A ready study (digits, nist, multiedit, sensitivity, accuracy, mnist, sd19, large, "
+    "series) or, with DATA, a name for its results.",
 )
 @click.option("--configfile", "configfiles", metavar="FILE", multiple=True, help="Your settings.")
 @click.option(
@@ -85,6 +85,7 @@ def main() -> None:
     help="Use this preset, matrix or module:function. May be repeated.",
 )
 @click.option("--max-prototypes", type=int, metavar="N", help="Keep the model this small.")
+@click.option("--published", metavar="FILE", help="For the study series: others' errors.")
 @click.option("--test", metavar="PATH", multiple=True, help="A test set, in the form of DATA.")
 @click.option(
     "--feature-column",
@@ -111,6 +112,7 @@ def run(
     configfiles: tuple[str, ...],
     representations: tuple[str, ...],
     max_prototypes: int | None,
+    published: str | None,
     cores: str,
     profile: str | None,
     directory: Path | None,
@@ -120,8 +122,8 @@ def run(
 ) -> None:
     """Run a study, and leave its report in results/.
 
-    DATA is a folder or zip with one folder of images a class; a table of images, features or
-    strings; or matrices of dissimilarities. Options not listed here go to Snakemake, and come
+    DATA is a folder or zip with one folder of images a class; a table of images, features,
+    series or strings; FASTA; or matrices of dissimilarities. Options not listed here go to Snakemake, and come
     after DATA. Finished work is never repeated.
     """
     from dissim.study.launcher import launch, requested_settings
@@ -133,11 +135,16 @@ def run(
         data, configfiles = [*map(_absolute, data)], tuple(map(_absolute, configfiles))
         reading["labels"] = reading["labels"] and _absolute(reading["labels"])
         reading["test"] = tuple(map(_absolute, reading["test"]))
+        published = published and _absolute(published)
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
-    settings = requested_settings(
-        data, study, configfiles, representations, max_prototypes, given(reading)
-    )
+    changes = {
+        "data": {"options": given(reading)} if given(reading) else {},
+        "model": given({"max_prototypes": max_prototypes}),
+        "series": given({"published": published}),
+    }
+    changes = {key: each for key, each in changes.items() if each}
+    settings = requested_settings(data, study, configfiles, representations, changes)
     options = [*(["--dry-run"] if dry_run else []), *words[count:]]
     sys.exit(launch(settings, options, cores, profile, verbose=verbose or dry_run))
 

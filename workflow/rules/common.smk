@@ -5,10 +5,11 @@ import time
 from functools import cache
 from pathlib import Path
 
+from dissim.evaluation.archive import find_sets
 from dissim.io.fingerprint import fingerprint
 from dissim.study import costs
 from dissim.study.costs import Cost
-from dissim.study.design import Design, runs_in
+from dissim.study.design import Design, folder_name, runs_in
 from dissim.study.digests import settings_digest
 from dissim.study.folders import (
     RESULTS_MARK,
@@ -49,20 +50,23 @@ def design():
 ALL_SETTINGS = []
 
 
-def settings_of(rule, per_representation=False):
-    """An input that changes whenever the params of `rule` or the code behind it do."""
+def settings_of(rule, each=None):
+    """An input that changes whenever the params of `rule` or the code behind it do.
+
+    If they depend on a wildcard, `each` is its name and a function that lists its values.
+    """
 
     def own(wildcards):
         params = getattr(rules, rule).params.items()
-        values = {key: each(wildcards) if callable(each) else each for key, each in params}
-        stage = f"{rule}.{wildcards['representation']}" if per_representation else rule
-        reporting = rule.startswith("draw_") or rule == "write_report"
+        values = {key: value(wildcards) if callable(value) else value for key, value in params}
+        stage = f"{rule}.{wildcards[each[0]]}" if each else rule
+        reporting = rule.startswith("draw_") or rule in ("tabulate_series", "write_report")
         return f"{WORK}/settings/{stage}/{settings_digest(values, ENVIRONMENT, reporting)}"
 
-    def of_each_representation(wildcards):
-        return [own({"representation": folder}) for folder in design().curves.definitions]
+    def of_each(wildcards):
+        return [own({each[0]: value}) for value in each[1]()]
 
-    ALL_SETTINGS.append(of_each_representation if per_representation else own)
+    ALL_SETTINGS.append(of_each if each else own)
     return own
 
 

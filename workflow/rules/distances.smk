@@ -3,7 +3,9 @@ rule compute_distances:
     input:
         data=rules.load_data.output,
         index=rules.index_objects.output,
-        settings=settings_of("compute_distances", per_representation=True),
+        settings=settings_of(
+            "compute_distances", each=("representation", lambda: curves().definitions)
+        ),
     output:
         f"{WORK}/distances/{{representation}}/{{shard}}.npy",
     log:

@@ -38,6 +38,10 @@ if "accuracy" in PARTS:
     SECTIONS["accuracy"] = rules.score_accuracy.output.rows
     SECTIONS["checksums"] = rules.score_accuracy.output.checksums
     PUBLIC["accuracy"] = rules.score_accuracy.output.table
+if "series" in PARTS:
+    SECTIONS["archive"] = rules.tabulate_series.output.means
+    PUBLIC["series"] = rules.tabulate_series.output.table
+    FIGURES["series"] = rules.tabulate_series.output.figures
 
 
 rule write_report:

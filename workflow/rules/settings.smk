@@ -37,6 +37,7 @@ wildcard_constraints:
     study=re.escape(STUDY),
     representation="[^/]+",
     variant="[^/]+",
+    set="[^/]+",
     batch=r"\d+-\d+",
     run=r"\d+",
     shard=r"\d+",

@@ -37,7 +37,7 @@ properties:
   parts:
     type: array
     minItems: 1
-    items: {enum: [curves, diagnostics, editing, search_costs, model, sensitivity, accuracy]}
+    items: {enum: [curves, diagnostics, editing, search_costs, model, sensitivity, accuracy, series]}
   data:
     type: object
     additionalProperties: false
@@ -130,6 +130,12 @@ properties:
       save: {type: boolean}
       max_prototypes: {type: [integer, "null"], minimum: 2}
       representations: {$ref: "#/$defs/names_or_auto"}
+  series:
+    type: object
+    additionalProperties: false
+    properties:
+      folder: {type: [string, "null"]}
+      published: {type: [string, "null"]}
   variants:
     type: object
     propertyNames: {$ref: "#/$defs/name"}

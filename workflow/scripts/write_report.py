@@ -41,6 +41,7 @@ def main(job: Job) -> None:
         "correlations": sections.mean_correlations(read("correlations") or []),
         "searches": searches,
         "accuracy": read("accuracy"),
+        "archive": read("archive"),
     }
     if answers or assessment:
         page["data"] = sections.data_section(data, index, representations, settings["data"])

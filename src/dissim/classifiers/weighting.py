@@ -201,7 +201,12 @@ class Search:
         weights = np.array([(start or {}).get(name, 1) for name in self.names], float)
         weights += not weights.any()
         plain, singles = self.untuned(weights), [*map(self.untuned, np.eye(len(weights)))]
-        tuned = self.tune(self.better(plain, singles, OVERTURNING))
+        best = self.better(plain, singles, OVERTURNING)
+        if best != plain:
+            # The best of several is often lucky, so the others keep half unless it is far ahead.
+            halfway = self.untuned(np.add(plain.shares, best.shares))
+            best = self.better(halfway, [best], 2 * OVERTURNING)
+        tuned = self.tune(best)
         setting = self.reweigh(tuned)
         if setting != tuned:
             setting = self.tune(setting)

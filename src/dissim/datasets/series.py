@@ -51,7 +51,7 @@ def _one(given: Any, index: int) -> np.ndarray:
         raise ObjectError(index, f"holds infinity or a number beyond {LARGEST:g}")
     if known.all():
         return series
-    times = np.arange(known.any(axis=0).nonzero()[0][-1] + 1)
+    times = np.arange(known.nonzero()[1].max() + 1)
     pairs = zip(series, known, strict=True)
     return np.array([np.interp(times, own.nonzero()[0], values[own]) for values, own in pairs])
 

@@ -129,7 +129,7 @@ def warping_path(first: np.ndarray, second: np.ndarray, window: float) -> list[t
     prepared = prepare_dtw([first, second], window=window)
     costs = np.full(np.diff(prepared.series.starts), np.inf, np.float32)
     _costs(prepared, slice(0, 1), prepared, slice(1, 2), costs)
-    path = [(len(costs) - 1, costs.shape[1] - 1)]
+    path = [(first.shape[-1] - 1, second.shape[-1] - 1)]
     while path[-1] != (0, 0):
         i, j = path[-1]
         steps = [step for step in ((i - 1, j - 1), (i - 1, j), (i, j - 1)) if min(step) >= 0]

@@ -134,5 +134,5 @@ def extract(
             return features.describe(some, **options)
 
     # Each series takes long, and is described alone, so small blocks serve to share the work.
-    size = BLOCK // 16 if features.takes == "series" else BLOCK
+    size = BLOCK // 8 if features.takes == "series" else BLOCK
     return np.concatenate(thread_map(run, blocks(len(objects), size), n_jobs))

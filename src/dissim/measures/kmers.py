@@ -6,7 +6,8 @@ Reference: Ghandi, Lee, Mohammad-Noori and Beer, "Enhanced regulatory sequence p
 gapped k-mer features", PLoS Computational Biology 10 (2014).
 """
 
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from dissim.base.checks import check_number
+from dissim.base.compiled import kernel
 from dissim.base.threads import blocks, thread_map
 from dissim.datasets.dataset import Objects
 from dissim.datasets.kinds import as_strings
@@ -23,6 +25,17 @@ from dissim.measures.measure import Measure
 BITS = 20
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 COMPLEMENT = str.maketrans("acgt", "tgca")
+
+
+@dataclass
+class Counts:
+    """A sparse matrix with a row a string. As prototypes, the strings are also listed by k-mer."""
+
+    by_string: Any
+
+    @cached_property
+    def by_kmer(self) -> Any:
+        return self.by_string.tocsc()
 
 
 @cache
@@ -48,7 +61,7 @@ def prepare(
     span: int = 6,
     masks: int = 24,
     both_strands: bool = False,
-) -> Any:
+) -> Counts:
     """Count k-mers in any letter case. With `both_strands`, DNA equals its reverse complement."""
     check_number("span", span, 1, 20)
     check_number("k", k, 1, span)
@@ -60,7 +73,7 @@ def prepare(
         return _unit_counts(strings[part], places, both_strands)
 
     size = max(1, min(256, 50_000 * len(strings) // (1 + sum(map(len, strings)))))
-    return vstack(thread_map(count, blocks(len(strings), size), n_jobs), "csr")
+    return Counts(vstack(thread_map(count, blocks(len(strings), size), n_jobs), "csr"))
 
 
 def _unit_counts(strings: list[str], masks: list[tuple[int, ...]], both_strands: bool) -> Any:
@@ -98,10 +111,32 @@ def _hashes(letters: list[np.ndarray], mask: tuple[int, ...]) -> np.ndarray:
     return hashes * MULTIPLIER >> np.uint64(64 - BITS)
 
 
-def tile(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
+def tile(first: Counts, rows: slice, second: Counts, columns: slice) -> np.ndarray:
     """sqrt(2 − 2 a·b), with what rounding leaves of zero taken away."""
-    squared = 2 - 2 * (first[rows] @ second[columns].T).toarray()
+    ours, theirs = first.by_string[rows], second.by_kmer
+    start, stop, _ = columns.indices(theirs.shape[0])
+    products = np.zeros((ours.shape[0], stop - start))
+    parts = ((each.indptr, each.indices, each.data) for each in (ours, theirs))
+    _add_products(*parts, start, products)
+    squared = 2 - 2 * products
     return np.sqrt(np.where(squared > 1e-10, squared, 0))
 
 
-KMERS = Measure("strings", True, prepare, tile, tile_size=512)
+@kernel
+def _add_products(ours: Any, theirs: Any, start: int, out: np.ndarray) -> None:
+    """The result is dense, which makes SciPy's sparse product many times slower than this."""
+    (starts, kmers, values), (bounds, strings, weights) = ours, theirs
+    for row in range(len(out)):
+        sums = out[row]
+        for entry in range(starts[row], starts[row + 1]):
+            value, low, high = values[entry], bounds[kmers[entry]], bounds[kmers[entry] + 1]
+            if start:
+                low += np.searchsorted(strings[low:high], start)
+            for other in range(np.uint64(low), np.uint64(high)):
+                column = np.uint64(strings[other] - start)
+                if column >= np.uint64(len(sums)):
+                    break
+                sums[column] += value * weights[other]
+
+
+KMERS = Measure("strings", True, prepare, tile, tile_size=2048)

@@ -87,7 +87,7 @@ def _for_strings(strings: list[str]) -> list[str]:
     if is_written_in("acgtun"):
         return ["dna_kmers", "kmers", *edited]
     if is_written_in("acdefghiklmnpqrstvwyx"):
-        return ["protein_kmers", "kmers"]
+        return ["protein_kmers"]
     return [*edited, "bigrams", "kmers"]
 
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.base.simd import LANES, broadcast, load, multiply_add, store
+from dissim.base.simd import LANES, broadcast, load, maximum, minimum, multiply_add, store, total
 from dissim.datasets.dataset import Objects, take
 from dissim.series.steps import shorten
 from dissim.series.training import LONGEST, learn_shape, standardised
@@ -109,11 +109,11 @@ def _convolve(inputs: np.ndarray, bank: tuple, group: int, outputs: np.ndarray) 
                 middle[t] += share * source[t]
     for start in range(0, length, LANES):
         for member in range(GROUP):
-            total = broadcast(np.float32(0))
+            summed = broadcast(np.float32(0))
             for tap in range(TAPS):
                 weight = broadcast(weights[group, member, tap])
-                total = multiply_add(weight, load(signal, start + tap * dilation), total)
-            store(outputs, member * outputs.shape[1] + start, total)
+                summed = multiply_add(weight, load(signal, start + tap * dilation), summed)
+            store(outputs, member * outputs.shape[1] + start, summed)
 
 
 @kernel(fastmath=True)
@@ -130,25 +130,35 @@ def _responses(inputs: np.ndarray, bank: tuple, thresholds: np.ndarray) -> np.nd
     return found
 
 
-@kernel(fastmath=True)
+@kernel
 def _contests(inputs: np.ndarray, bank: tuple) -> np.ndarray:
     length = inputs.shape[1]
-    outputs = _room(length)
-    highest, lowest = np.empty(length, np.float32), np.empty(length, np.float32)
+    outputs, sums = _room(length), np.empty((2, GROUP, LANES), np.float32)
     found = np.empty((2, len(bank[0]), GROUP), np.float32)
+    zero, one, steep = (
+        broadcast(np.float32(0)),
+        broadcast(np.float32(1)),
+        broadcast(np.float32(1e20)),
+    )
     for group in range(len(bank[0])):
         _convolve(inputs, bank, group, outputs)
-        # Where the signal is flat, only rounding would pick a winner.
-        highest[:], lowest[:] = 1e-5, -1e-5
+        outputs[:, length:] = sums[:] = 0
+        for start in range(0, length, LANES):
+            # Where the signal is flat, only rounding would pick a winner.
+            highest, lowest = broadcast(np.float32(1e-5)), broadcast(np.float32(-1e-5))
+            for member in range(GROUP):
+                out = load(outputs, member * outputs.shape[1] + start)
+                highest, lowest = maximum(highest, out), minimum(lowest, out)
+            for member in range(GROUP):
+                out, at = load(outputs, member * outputs.shape[1] + start), member * LANES
+                # These are 1 where the output is the extreme, and 0 elsewhere.
+                wins = maximum(multiply_add(out - highest, steep, one), zero)
+                loses = maximum(multiply_add(lowest - out, steep, one), zero)
+                store(sums, at, multiply_add(wins, out, load(sums, at)))
+                store(sums, GROUP * LANES + at, loses + load(sums, GROUP * LANES + at))
         for member in range(GROUP):
-            for t in range(length):
-                highest[t] = max(highest[t], outputs[member, t])
-                lowest[t] = min(lowest[t], outputs[member, t])
-        for member in range(GROUP):
-            out = outputs[member]
-            strength = last = np.float32(0)
-            for t in range(length):
-                strength += out[t] * np.float32(out[t] == highest[t])
-                last += np.float32(out[t] == lowest[t])
-            found[0, group, member], found[1, group, member] = strength / length, last / length
+            for side in range(2):
+                found[side, group, member] = (
+                    total(load(sums, (side * GROUP + member) * LANES)) / length
+                )
     return found

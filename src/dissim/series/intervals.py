@@ -7,9 +7,9 @@ classification", Data Mining and Knowledge Discovery 38 (2024).
 """
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from dissim.datasets.dataset import Objects
 from dissim.series.steps import derivative
@@ -34,21 +34,19 @@ def describe(objects: Objects, state: Mapping[str, np.ndarray]) -> np.ndarray:
     spacing = POINTS_A_QUANTILE * max(1, series[0].size / MOST_POINTS)
     features = []
     for view in series, slopes, derivative(slopes), spectrum:
-        for start, stop in _intervals(view.shape[2]):
-            ordered = np.sort(view[:, :, start:stop])
-            count = 1 + int((stop - start - 1) / spacing)
+        for starts, width in _intervals(view.shape[2]):
+            ordered = np.sort(sliding_window_view(view, width, axis=2)[:, :, starts])
+            count = 1 + int((width - 1) / spacing)
             ranks = np.linspace(0, 1, count) if count > 1 else np.array([0.5])
-            quantiles = ordered[:, :, np.rint(ranks * (stop - start - 1)).astype(int)]
+            quantiles = ordered[..., np.rint(ranks * (width - 1)).astype(int)]
             # Every other quantile is taken about the mean, and so ignores the interval's level.
-            quantiles[:, :, 1::2] -= ordered.mean(axis=2, keepdims=True)
+            quantiles[..., 1::2] -= ordered.mean(axis=3, keepdims=True)
             features.append(quantiles.reshape(len(series), -1))
     return np.hstack(features)
 
 
-def _intervals(length: int) -> Iterator[tuple[int, int]]:
-    """The whole, its halves, its quarters and so on, and the same shifted by half of each."""
+def _intervals(length: int) -> Iterator[tuple[np.ndarray, int]]:
+    """The starts and the width of the whole, its halves and so on, overlapping by half of each."""
     for level in range(min(DEPTH, length.bit_length())):
-        edges = np.linspace(0, length, 2 ** (level + 1) + 1).astype(int).tolist()
-        yield from pairwise(edges[::2])
-        if length >= 2 ** (level + 1):
-            yield from pairwise(edges[1::2])
+        width = length >> level
+        yield np.unique(np.linspace(0, length - width, 2 ** (level + 1) - 1).astype(int)), width

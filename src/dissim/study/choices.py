@@ -18,7 +18,8 @@ def choose_representations(
 ) -> dict[str, AnyDefinition]:
     """The definition of each representation by its name. `auto` is the defaults of the kind."""
     if summary.kind != "matrices":
-        chosen = KINDS[summary.kind].representations if names == "auto" else names
+        defaults = summary.representations or KINDS[summary.kind].representations
+        chosen = defaults if names == "auto" else names
         return {name: get_representation(name, definitions).to_dict() for name in chosen}
     known: dict[str, AnyDefinition] = {}
     for number, matrix in enumerate(summary.matrices):
@@ -51,7 +52,9 @@ def choose_combinations(combining: Settings, names: list[str]) -> list[list[str]
 def model_representations(settings: Settings, summary: DatasetSummary) -> list[Any] | str:
     """What the default model may choose from: `auto`, definitions, or the names of matrices."""
     names, definitions = settings["model"]["representations"], settings["definitions"]
-    if names == "auto" and definitions.keys().isdisjoint(KINDS[summary.kind].representations):
+    if names == "auto" and definitions.keys().isdisjoint(
+        summary.representations or KINDS[summary.kind].representations
+    ):
         return names
     chosen = choose_representations(names, definitions, summary)
     return list(chosen if summary.kind == "matrices" else chosen.values())

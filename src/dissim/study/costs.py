@@ -106,6 +106,11 @@ def assessment(design: Design) -> Cost:
     return replace(fit, seconds=fit.seconds * design.settings["model"]["count"])
 
 
+def archive_set(file_megabytes: float, sets: int) -> Cost:
+    """A megabyte holds about 100,000 points, or three times as many if it is gzipped."""
+    return Cost(min(8000, 1200 + 40 * file_megabytes), 60 + 20 * file_megabytes, siblings=sets)
+
+
 def report(design: Design) -> Cost:
     return Cost(600 + 1e-3 * sum(design.summary.counts), 30)
 

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
@@ -31,13 +30,16 @@ def requested_settings(
     study: str | None,
     configfiles: Sequence[str],
     representations: Sequence[str],
-    max_prototypes: int | None,
-    reading: dict[str, Any],
+    changes: Settings,
 ) -> Settings:
     """The ready study's settings, then the config files', then those of the command line."""
     ready = {file.stem: file for file in sorted((ROOT / "workflow" / "studies").glob("*.yaml"))}
     del ready["own"]
     settings = read_settings(ready[study]) if study in ready else {}
+    if study == "series" and data:
+        if data[1:]:
+            raise InputError("the study series takes one folder")
+        settings, data = merge(settings, {"series": {"folder": data[0]}}), []
     if study in ready and data:
         settings.pop("data", None)
         settings["study"] = "auto"
@@ -49,14 +51,10 @@ def requested_settings(
         settings["study"] = study
     if data:
         settings = merge(settings, {"data": {"path": list(data)}})
-    if reading:
-        settings = merge(settings, {"data": {"options": reading}})
     if representations:
         names = {"representations": list(representations)}
         settings = merge(settings, names | {"model": names})
-    if max_prototypes is not None:
-        settings = merge(settings, {"model": {"max_prototypes": max_prototypes}})
-    return settings
+    return merge(settings, changes)
 
 
 def launch(

@@ -72,6 +72,8 @@ def _check_parts(settings: Settings) -> None:
             raise InputError(f"parts: {part} needs curves too")
     if "model" in parts and "curves" not in parts and settings["model"]["assess_on"] == "runs":
         raise InputError("model.assess_on: runs needs the part curves; set it to folds")
+    if "series" in parts and not settings["series"]["folder"]:
+        raise InputError("the study series needs a folder: give it as DATA, or as series.folder")
     if "accuracy" in parts and not accuracy["tasks"] and not accuracy["letters"]:
         raise InputError("accuracy.tasks is empty, and accuracy.letters is not set: give either")
 
@@ -99,7 +101,7 @@ def _validated(settings: Settings, root: Path) -> Settings:
 TEXT = {
     *("study", "path", "letters", "representations", "combinations", "ignore_columns", "encoding"),
     *("labels", "variables", "md5", "label_column", "group_column", "name_column", "object_column"),
-    *("test", "feature_columns", "missing", "header"),
+    *("folder", "published", "test", "feature_columns", "missing", "header"),
 }
 
 

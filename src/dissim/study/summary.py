@@ -12,6 +12,7 @@ from dissim.base.files import read_json, write_json
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.description import describe
 from dissim.datasets.kinds import KINDS
+from dissim.model.candidates import default_representations
 from dissim.study.settings import Settings
 
 # The built-in data sets that have this many objects in each class.
@@ -23,6 +24,7 @@ class DatasetSummary:
     """`counts` holds the objects of each class, in the order of their names.
 
     `tested` says how many of them are in a given test set, and is empty if there is none.
+    `representations` are the defaults for these objects, if they are known.
 
     For matrices, `matrices` names them and `square` says whether every training object is also a
     prototype. `megabytes` is the size of matrices or vectors. `description` tells the user what was
@@ -36,6 +38,7 @@ class DatasetSummary:
     square: bool = True
     description: Sequence[str] = ()
     tested: Sequence[int] = ()
+    representations: Sequence[str] = ()
 
     @property
     def strata(self) -> list[int]:
@@ -64,7 +67,14 @@ def summarise(data: Dataset) -> DatasetSummary:
     columns = data.columns if data.kind == "matrices" else None
     square = columns is None or set(names) <= set(columns)
     return DatasetSummary(
-        data.kind, counts, list(data.matrices), megabytes, square, describe(data), tested
+        data.kind,
+        counts,
+        list(data.matrices),
+        megabytes,
+        square,
+        describe(data),
+        tested,
+        default_representations(data),
     )
 
 

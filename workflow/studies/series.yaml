@@ -1,0 +1,3 @@
+# The default model on a folder of UCR-style sets: `dissim run FOLDER --study series`.
+study: series
+parts: [series]
