@@ -122,9 +122,9 @@ def run(
 ) -> None:
     """Run a study, and leave its report in results/.
 
-    DATA is a folder or zip with one folder of images a class; a table of images, features,
-    series or strings; FASTA; or matrices of dissimilarities. Options not listed here go to Snakemake, and come
-    after DATA. Finished work is never repeated.
+    DATA is a folder or zip with one folder of images a class; a table of images, features, series
+    or strings; FASTA; or matrices of dissimilarities. Options not listed here go to Snakemake, and
+    come after DATA. Finished work is never repeated.
     """
     from dissim.study.launcher import launch, requested_settings
 

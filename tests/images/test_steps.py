@@ -22,7 +22,7 @@ def box(image):
     return ndimage.find_objects((image > 127).astype(int))[0]
 
 
-@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("step", [step for step in STEPS if ".images." in STEPS[step]])
 def test_a_step_treats_each_image_alone_and_leaves_its_input(step):
     images = [np.pad(image, 5) for image in [*blobs(20, (9, 30)), *blobs(20, (41, 17))]]
     before = [image.copy() for image in images]

@@ -23,6 +23,9 @@ def objects(kind, count):
         made[1:3] = made[0]
         made[2, 9, 9] ^= 255
         return made
+    if kind == "series":
+        made = [generator.normal(size=(2, generator.integers(5, 20))) for _ in range(count)]
+        return [made[0], made[0], made[0] + 1e-3, *made[3:]]
     made = generator.exponential(size=(count, 5 if kind == "vectors" else 333))
     made[1:3] = made[0]
     made[2, 0] += 1e-4

@@ -14,7 +14,9 @@ from dissim.measures.representation import get_representation
 from tests.measures.samples import blobs
 
 WITH_STEPS = [
-    name for name, preset in PRESETS.items() if "preprocess" in preset and "features" not in preset
+    name
+    for name, preset in PRESETS.items()
+    if "preprocess" in preset and preset["measure"] not in ("euclidean", "adtw")
 ]
 UNSCALED = ["hamming", "blurred"]
 

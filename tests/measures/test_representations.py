@@ -27,6 +27,8 @@ def example(kind):
         objects = objects.swapaxes(0, 1).reshape(40, 63, 63)
     elif kind == "strings":
         objects = ["".join(rng.choice(list("abcd"[label:]), 9)) for label in LABELS]
+    elif kind == "series":
+        objects = [rng.normal(label, 1, (1, 30)) for label in LABELS]
     elif kind == "points":
         objects = [rng.normal(label, 1, (5, 2)) for label in LABELS]
     else:

@@ -98,7 +98,7 @@ def test_the_schema_offers_what_the_library_has():
 
 @pytest.mark.parametrize("file", sorted(ROOT.glob("workflow/studies/*.yaml")), ids=lambda f: f.stem)
 def test_each_ready_study_suits_its_data(file):
-    design = design_of(read_settings(file))
+    design = design_of(read_settings(file) | {"series": {"folder": "ucr"}})
     assert hasattr(design, "curves") == ("curves" in design.settings["parts"])
 
 

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from scipy.spatial.distance import cdist
 
 from dissim import load_model
+from tests.model.test_series import waves
 from tests.workflow.running import dissim, table
 
 SHAPES = {"=round $x^$": "ellipse", "<b>bör {box}": "rectangle"}
@@ -143,6 +144,24 @@ def test_one_row_a_class_is_assessed_on_a_given_test_set(tmp_path):
         f"test/{k}" for k in range(1, 31)
     ]
     assert load_model(results / "model.dissim").prototype_names.tolist() == list("123")
+
+
+def test_the_study_series_scores_each_set_and_again_only_one_that_changed(tmp_path):
+    def write(path, seed):
+        series, labels = waves(12, seed)
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(tmp_path / path, np.c_[labels, np.squeeze(series)], "%g", "\t")
+
+    for seed, name in enumerate(["a/A_TRAIN", "a/A_TEST", "{b c}_TRAIN", "{b c}_TEST"]):
+        write(f"sets/{name}.tsv", seed)
+    (tmp_path / "others.csv").write_text("name,<b>\nA,12.5\n")
+    command = "run", "sets", "--study", "series", "--published", "others.csv"
+    dissim(tmp_path, *command)
+    rows = table(tmp_path / "results" / "series" / "series.csv")
+    assert [(row["set"], row["<b>"]) for row in rows] == [("A", "0.125"), ("{b c}", "")]
+    assert all(float(row["dissim"]) < 0.2 for row in rows)
+    write("sets/a/A_TEST.tsv", 9)
+    assert dissim(tmp_path, *command, "--dry-run").stdout.count("rule score_series:") == 1
 
 
 def test_strings_with_groups_and_a_measure_of_ones_own(tmp_path):

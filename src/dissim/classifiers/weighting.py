@@ -104,7 +104,7 @@ class Search:
         gamma: float = 1,
     ) -> None:
         self.names, self.squares, self.euclidean = names, squares, np.array(euclidean)
-        self.labels, self.groups, self.gamma = labels, groups, gamma
+        self.labels, self.groups, self.gamma = labels, groups, float(gamma)
         self.scales = np.array([_typical(squared) for squared in squares])
         self.valid = can_be_held_out(labels, groups)
         self.tried: dict[Hyperparameters, Validation] = {}

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from dissim.base.errors import ObjectError
 from dissim.datasets import limits
@@ -68,6 +67,8 @@ def could_be_series(arrays: Any) -> bool:
 
 def draw_series(series: np.ndarray) -> np.ndarray:
     """A series as ink, with its first channel the darkest."""
+    from PIL import Image, ImageDraw
+
     picture = Image.new("L", (2 * PICTURE[0], 2 * PICTURE[1]))
     for number, channel in reversed(list(enumerate(series[:MOST_DRAWN]))):
         points = curve(channel, series[:MOST_DRAWN], picture.width, 0, picture.height)

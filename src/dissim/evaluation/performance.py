@@ -45,8 +45,9 @@ def performance(held_out: Predictions, groups: np.ndarray, n_classes: int) -> Pe
     if n_classes == 2 and np.count_nonzero(sizes) == 2:
         shares = _ranked_right(held_out)
         auc = float(np.average(shares, weights=weights))
-        # Each class's objects carry half of the area's variance, which doubles the deviation.
-        informative |= _is_clearly_positive(weights * (shares - 0.5), groups, 2 * CLEAR)
+        # Each class's objects carry half of the area's variance, which doubles the deviation, and
+        # on noise the shared folds add another quarter.
+        informative |= _is_clearly_positive(weights * (shares - 0.5), groups, 2.5 * CLEAR)
     sentence = (
         f"Held-out error: {error.value:.1%} (95% interval {error.low:.1%} to {error.high:.1%}), "
         f"against {majority:.1%} for always guessing the commonest class."

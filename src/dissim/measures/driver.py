@@ -162,9 +162,14 @@ def _fill(
     fewest = 4 * threads - 3 if mirror else threads
     while size > 16 and -(-height // size) * -(-width // size) < fewest:
         size //= 2
+    folded = False
     # A few rows take wider tiles, to spread the cost of a call.
     wide = size if mirror else size * max(1, min(size // height, width // (size * threads), 4))
     tiles = list(product(blocks(height, size), blocks(width, wide)))
+    if len(tiles) < threads and measure.costly:
+        # A few objects may each take long, so the threads share the rows.
+        tiles = list(product(blocks(height, -(-height // threads)), blocks(width, wide)))
+        folded, mirror = mirror, False
     if mirror:
         # The tiles on the diagonal can be the quickest, so they come last and even out the load.
         tiles = [t for t in tiles if t[0].start < t[1].start] + [t for t in tiles if t[0] == t[1]]
@@ -180,6 +185,8 @@ def _fill(
             out[columns, rows] = values.T
 
     thread_map(run, tiles, n_jobs if out.size > 16 else 1)
+    if folded:
+        np.minimum(out, out.T, out=out)
 
 
 class _Window:

@@ -137,7 +137,7 @@ def warping_path(first: np.ndarray, second: np.ndarray, window: float) -> list[t
     return path
 
 
-DTW = Measure("series", False, prepare_dtw, tile, tile_size=64)
-ADTW = Measure("series", False, prepare_adtw, tile, tile_size=64)
+DTW = Measure("series", False, prepare_dtw, tile, tile_size=64, costly=True)
+ADTW = Measure("series", False, prepare_adtw, tile, tile_size=64, costly=True)
 # It is a metric only without a window.
-MSM = Measure("series", False, prepare_msm, tile, tile_size=64)
+MSM = Measure("series", False, prepare_msm, tile, tile_size=64, costly=True)

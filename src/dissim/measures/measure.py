@@ -35,6 +35,8 @@ class Measure:
     sides : (one-sided tile, function of two arrays), or None
         For a measure that joins two one-sided distances: a square matrix then takes each side once.
         `two_sided` fills this in.
+    costly : bool
+        Whether even a matrix of one small tile can be worth sharing among threads.
     """
 
     takes: str
@@ -45,6 +47,7 @@ class Measure:
     symmetric: bool = True
     tile_size: int = 256
     sides: tuple[Tile, Join] | None = None
+    costly: bool = False
 
 
 # A name, "module:function", a function of two objects, or a `Measure`.
