@@ -70,7 +70,7 @@ def test_held_out_predictions_are_summed_up():
         "confidence": [0.9, 0.9, 0.6, 0.95],
         "own_posterior": [0.9, 0.9, 0.4, 0.05],
     }
-    split |= {key: [0] * 4 for key in ("familiar", "neighbours", "majority", "plain")}
+    split |= {key: [0] * 4 for key in ("familiar", "neighbours", "plain")}
     predictions = Predictions.join([split], np.array([0, 0, 0, 1]))
     assert predictions.errors() == pytest.approx((1 / 2, 2 / 3))
     assert predictions.confusion(2).tolist() == [[2, 1], [1, 0]]

@@ -69,4 +69,4 @@ def row_keys(cells: np.ndarray) -> Iterator[object]:
 
 def row_words(row: np.ndarray) -> str:
     """A row as the report shows it."""
-    return ", ".join(cell if isinstance(cell, str) else f"{cell:.4g}" for cell in row[:12].tolist())
+    return ", ".join(cell if isinstance(cell, str) else f"{cell:.6g}" for cell in row[:12].tolist())

@@ -130,7 +130,7 @@ KINDS = {
     ),
     "strings": ObjectKind(("levenshtein", "bigrams", "kmers"), check=as_strings, preview=str),
     "series": ObjectKind(
-        ("warped", "warped_slope", "intervals", "responses", "contests"),
+        ("contests", "responses", "intervals", "warped", "warped_slope"),
         gamma=0.125,
         check=as_series,
         preview=draw_series,

@@ -126,7 +126,6 @@ def _predict(
         own_posterior=posteriors[np.arange(len(test)), index.labels[test]],
         familiar=found.familiar,
         neighbours=np.pad(neighbours, ((0, 0), (0, NEIGHBOURS - neighbours.shape[1])), "edge"),
-        majority=np.full(len(test), np.bincount(index.labels[training]).argmax()),
         plain=np.searchsorted(index.classes, trainer.plain_nearest(data, test)),
         description=model.summary["description"],
     )

@@ -7,7 +7,6 @@ from the border, and slips do not. Only that difference is evidence.
 """
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit
 
 # A label is doubted if it is a slip with at least this probability.
@@ -21,6 +20,8 @@ SAMPLE = 10_000
 
 def slip_probabilities(posteriors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each label, the chance that it is wrong, from held-out `posteriors` (n, C)."""
+    from scipy.optimize import minimize
+
     shares = (np.bincount(labels, minlength=posteriors.shape[1]) + 0.5) / len(labels)
     shares /= shares.sum()
     logs = np.log(np.maximum(posteriors, 1e-9) / shares)

@@ -34,7 +34,7 @@ class Performance(TypedDict):
 def performance(held_out: Predictions, groups: np.ndarray, n_classes: int) -> Performance:
     """Sum up held-out predictions. `groups` has the group number of every object of the data."""
     groups, wrong = groups[held_out.rows], held_out.wrong
-    guessed_wrong = held_out.majority != held_out.labels
+    guessed_wrong = held_out.labels != np.bincount(held_out.labels).argmax()
     error, majority = error_interval(wrong, groups), float(guessed_wrong.mean())
     beats_majority = _is_clearly_positive(1.0 * guessed_wrong - wrong, groups)
     sizes = np.bincount(held_out.labels)

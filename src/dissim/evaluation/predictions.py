@@ -13,8 +13,8 @@ class HeldOut(TypedDict):
     """One split's test `rows`, what its model said of each, and the `description` of that model.
 
     `predicted` is a class number, and `own_posterior` is the posterior of the given label.
-    `neighbours` (n, K) are the rows of the nearest training objects. `majority` and `plain` are the
-    classes that the baselines give: the commonest in training, and that of plain 1-NN.
+    `neighbours` (n, K) are the rows of the nearest training objects. `plain` is the class
+    that the baseline 1-NN gives.
     """
 
     rows: np.ndarray
@@ -23,7 +23,6 @@ class HeldOut(TypedDict):
     own_posterior: np.ndarray
     familiar: np.ndarray
     neighbours: np.ndarray
-    majority: np.ndarray
     plain: np.ndarray
     description: str
 
@@ -40,7 +39,6 @@ class Predictions:
     own_posterior: np.ndarray
     familiar: np.ndarray
     neighbours: np.ndarray
-    majority: np.ndarray
     plain: np.ndarray
 
     @classmethod

@@ -45,7 +45,7 @@ def study_name(settings: Settings, home: Path, root: Path) -> str:
     if name == "auto":
         reserved = {"reference"}
         if source:
-            stem = Path(source[0]).resolve().stem
+            stem = Path(source[0].removesuffix(".gz")).resolve().stem
             name = re.sub(r"[^A-Za-z0-9_-]+", "-", stem).strip("-_")[:60] or "data"
             reserved |= {study.stem for study in (root / "workflow" / "studies").iterdir()}
         else:
