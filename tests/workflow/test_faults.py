@@ -54,6 +54,7 @@ def undisturbed(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_after_kills_and_a_full_disk_the_study_ends_as_if_undisturbed(undisturbed, tmp_path):
     shutil.copy(undisturbed / "settings.json", tmp_path)
     (tmp_path / "killer").mkdir()

@@ -4,7 +4,8 @@ import shutil
 import numpy as np
 
 from dissim.base.files import read_json
-from dissim.study.settings import merge
+from dissim.study.settings import mergeimport pytest
+
 from tests.workflow.running import ROOT, TINY, dissim, files_in, snakemake, table
 
 FIRST = merge(TINY, {"jobs": {"runs_per_job": 3}})
@@ -20,6 +21,7 @@ def write_points(path, count=40):
     np.savez(path, features=points, labels=points[:, 0] > 0)
 
 
+@pytest.mark.slow
 def test_results_follow_the_settings_and_not_cores_batches_or_snakemakes_memory(tmp_path):
     results = tmp_path / "results" / "digits"
 
@@ -54,6 +56,7 @@ def test_results_follow_the_settings_and_not_cores_batches_or_snakemakes_memory(
     assert published() == first | {"figure_1.png": b"mine"}
 
 
+@pytest.mark.slow
 def test_changed_data_and_code_are_noticed_without_snakemakes_memory(tmp_path):
     shutil.copytree(ROOT / "src", tmp_path / "src", ignore=shutil.ignore_patterns("*.nbc"))
     options = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "src")}}

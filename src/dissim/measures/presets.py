@@ -55,6 +55,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 # The weights in the sum from which the default model starts, where they are not 1. What has none
 # tells too little for its cost, or may rest on an accident, and joins only on evidence.
 STARTING_WEIGHTS = {
-    **dict.fromkeys(["rings", "proportions", "size", "frame", "pose", "warped", "warped_slope"], 0),
+    **dict.fromkeys(["rings", "proportions", "size", "warped", "warped_slope"], 0),
     "contests": 2,
 }
