@@ -2,10 +2,10 @@ import os
 import shutil
 
 import numpy as np
+import pytest
 
 from dissim.base.files import read_json
-from dissim.study.settings import mergeimport pytest
-
+from dissim.study.settings import merge
 from tests.workflow.running import ROOT, TINY, dissim, files_in, snakemake, table
 
 FIRST = merge(TINY, {"jobs": {"runs_per_job": 3}})
