@@ -201,8 +201,6 @@ def own_letters() -> Case:
             )
         },
         lambda ours, theirs: ours <= theirs,
-        remark=lambda ours, theirs: (
-            f"errors {ours:.1%} and {theirs:.1%}; only dissim sees where the ink lies in its frame"
-        ),
+        remark=lambda ours, theirs: f"errors {ours:.1%} and {theirs:.1%}",
         commands=True,
     )
