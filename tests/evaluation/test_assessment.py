@@ -40,7 +40,7 @@ def test_noise_is_called_no_better_than_chance():
 
 
 def test_a_rare_class_that_is_only_ranked_is_told_from_chance():
-    found, held_out = assessed(dataset(*gaussians(600, 1.3, rare=0.08)))
+    found, held_out = assessed(dataset(*gaussians(900, 1.3, rare=0.08)))
     performance = found["performance"]
     assert (performance["informative"], performance["beats_majority"]) == (True, False)
     assert performance["majority"] == pytest.approx(held_out.labels.mean())

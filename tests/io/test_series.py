@@ -107,7 +107,7 @@ def test_a_header_without_a_sequence_is_named():
 
 
 @pytest.mark.parametrize(
-    "text", ["name,HC2\nbeef,20\nWine,5\n", "set;HC2\nWine;0,05\nBeef;0,2\nHam;0,3"]
+    "text", ["name,HC2\nbeef,20\nWine,5\n", "HC2;;set\n0,05;;Wine\n0,2;;Beef\n0,3;;Ham"]
 )
 def test_published_errors_are_matched_by_name_in_either_unit(text):
     Path("p.csv").write_text(text)
@@ -116,3 +116,10 @@ def test_published_errors_are_matched_by_name_in_either_unit(text):
     assert np.allclose(table.HC2, [0.2, np.nan, 0.05], equal_nan=True)
     expected = {"method": "HC2", "sets": 2, "error": 0.125, "ours": 0.1, "wins": 1, "losses": 1}
     assert method_means(table)[1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("value", ["inf", "250", "-1"])
+def test_a_published_error_that_cannot_be_one_is_refused(value):
+    Path("p.csv").write_text(f"set,HC2\nBeef,0.2\nWine,{value}\n")
+    with pytest.raises(InputError, match="HC2"):
+        with_published([{"set": "Beef", "dissim": 0.1}], "p.csv")

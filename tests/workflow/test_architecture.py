@@ -62,7 +62,7 @@ def test_a_kind_is_added_as_the_page_for_contributors_shows(tmp_path):
     kind, reader, suffix, measure, name = re.findall(r"^```py\n(.*?)^```", page, re.M | re.S)
     package = tmp_path / "src" / "dissim"
     (package / "io" / "melodies.py").write_text(reader)
-    (package / "measures" / "intervals.py").write_text(measure)
+    (package / "measures" / "leaps.py").write_text(measure)
     for file, opening, entry in [
         (package / "datasets" / "kinds.py", "KINDS = {\n", kind),
         (package / "io" / "readers.py", "READERS = {\n", suffix),
@@ -81,7 +81,7 @@ def test_a_kind_is_added_as_the_page_for_contributors_shows(tmp_path):
     options = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "src")}}
     dissim(tmp_path, "run", "dances.tunes", **options)
     report = (tmp_path / "results/dances/report.html").read_text(encoding="utf-8")
-    assert "24 melodies in 2 classes" in report
+    assert "24 objects in 2 classes" in report
     model = "results/dances/model.dissim"
     dissim(tmp_path, "predict", model, "new.tunes", "--output", "out.csv", **options)
     assert [row["label"] for row in table(tmp_path / "out.csv")] == ["march", "waltz"]

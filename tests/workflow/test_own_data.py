@@ -119,7 +119,8 @@ def test_matrices_with_a_taken_name_get_their_own_folder_and_a_model(folder):
     matrices = {name: cdist(points, points, name) for name in ("cityblock", "chebyshev")}
     np.savez(folder / "other" / "my-shapes.npz", labels=labels, **matrices)
     before = (folder / "results" / "my-shapes" / "errors.csv").read_bytes()
-    model = re.search("Model: (.*)", run(folder, "other/my-shapes.npz").stdout)[1]
+    done = run(folder, "other/my-shapes.npz", "--missing", "?")
+    model = re.search("Model: (.*)", done.stdout)[1]
     assert (folder / "results" / "my-shapes" / "errors.csv").read_bytes() == before
     measured = table((folder / model).with_name("errors.csv"))
     assert {row["representations"] for row in measured} == {*matrices, "chebyshev+cityblock"}

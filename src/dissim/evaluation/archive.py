@@ -60,7 +60,7 @@ def score_set(name: str, files: Sequence[str], seed: int, n_jobs: int) -> dict[s
 def with_published(rows: list[dict[str, Any]], path: str | None) -> "pd.DataFrame":
     """The rows of `score_set`, and a column for each method of a table of published errors.
 
-    That table has the names of sets in its first column, and errors as fractions or in percent.
+    That table has a column with the names of sets, and errors as fractions or in percent.
     """
     import pandas as pd
 
@@ -71,17 +71,24 @@ def with_published(rows: list[dict[str, Any]], path: str | None) -> "pd.DataFram
     if path is None:
         return ours
     table = read_tables(Entry(Path(path).name, path), Options())[0]
-    columns = [j for j in range(1, len(table.header)) if table.is_numeric(j, Options())]
+    keys = ours["set"].map(_key)
+    columns = [j for j in range(len(table.header)) if table.is_numeric(j, Options())]
+    texts = [[*map(_key, table.texts(j))] for j in range(len(table.header)) if j not in columns]
+    names = next((each for each in texts if keys.isin(each).any()), [])
+    if not names or len(set(names)) < len(names):
+        raise InputError(f"A column of {path} must name sets of the study, each once")
     titles = [table.title(column) for column in columns]
-    if not columns or not ours.columns.intersection(titles).empty:
+    errors = pd.DataFrame(table.numbers(columns, Options()), names, titles).dropna(
+        axis=1, how="all"
+    )
+    if errors.empty or not ours.columns.intersection(titles).empty:
         raise InputError(
             f"{path} needs columns of errors, with titles other than {', '.join(ours)}"
         )
-    errors = pd.DataFrame(table.numbers(columns, Options()), map(_key, table.texts(0)), titles)
-    if errors.index.has_duplicates or errors.index.intersection(ours["set"].map(_key)).empty:
-        raise InputError(f"The first column of {path} must name sets of the study, each once")
+    if (outside := ((errors < 0) | (errors > 100)).any()).any():
+        raise InputError(f"Column {outside.idxmax()!r} of {path} has an error outside 0 to 100%")
     errors /= 100 if errors.max(axis=None) > 1 else 1
-    return ours.join(errors.reindex(ours["set"].map(_key)).reset_index(drop=True))
+    return ours.join(errors.reindex(keys).reset_index(drop=True))
 
 
 def _key(name: str) -> str:

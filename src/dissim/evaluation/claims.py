@@ -208,7 +208,7 @@ def _fusion_claims(evidence: Evidence) -> Iterator[Claim]:
     yield "5", "With small or large R, D_ext beats D_sum", "", beats([extended], [summed], ENDS)
     scalings = [three("lnc", "sum_equal_means"), three("lnc", "sum_per_prototype")]
     if measured := [name for name in scalings if (evidence.sizes[0], name) in evidence.curves]:
-        claim = "Learned to equal maxima beats equal means and equal maxima per prototype"
+        claim = "Scaling to equal maxima beats equal means and equal maxima per prototype"
         yield "5", claim, "", beats([summed], measured)
 
 

@@ -1,4 +1,4 @@
-"""Learned the ink's bounding box into a square frame."""
+"""Scaling the ink's bounding box into a square frame."""
 
 from typing import Any
 
