@@ -11,7 +11,9 @@ from dissim import __version__
 from dissim.base.errors import InputError
 
 READING = [
-    click.option("--kind", metavar="NAME", help="Such as matrices, if the files do not say."),
+    click.option(
+        "--kind", metavar="NAME", help="Such as photos or matrices, if the files do not say."
+    ),
     click.option("--ink", metavar="TONE", help="What is drawn, such as dark or light."),
     click.option("--max-side", type=int, help="Reduce larger images to this many pixels."),
     click.option("--name-column", metavar="NAME", help="The column of the objects' names."),
@@ -82,7 +84,7 @@ def main() -> None:
     "representations",
     metavar="NAME",
     multiple=True,
-    help="Use this preset, matrix or module:function. May be repeated.",
+    help="Use this preset, matrix, module:function or pretrained:model. May be repeated.",
 )
 @click.option("--max-prototypes", type=int, metavar="N", help="Keep the model this small.")
 @click.option("--published", metavar="FILE", help="For the study series: others' errors.")
@@ -157,7 +159,10 @@ def run(
     "--neighbours", type=click.IntRange(min=1), default=1, metavar="K", help="List the K nearest."
 )
 @click.option(
-    "--measure", multiple=True, metavar="MODULE:FUNCTION", help="Each of your own that MODEL uses."
+    "--measure",
+    multiple=True,
+    metavar="NAME",
+    help="Allow a module:function that MODEL runs, or a download that it needs.",
 )
 @reading_options
 @click.option("--cores", "-c", type=_cores, default="all", metavar="N", help="[default: all]")

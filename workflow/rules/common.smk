@@ -9,7 +9,7 @@ from dissim.evaluation.archive import find_sets
 from dissim.io.fingerprint import fingerprint
 from dissim.study import costs
 from dissim.study.costs import Cost
-from dissim.study.design import Design, folder_name, runs_in
+from dissim.study.design import Design, folder_name, local_weights, runs_in
 from dissim.study.digests import settings_digest
 from dissim.study.folders import (
     RESULTS_MARK,
@@ -92,6 +92,15 @@ def resources_for(cost):
         return attempt * estimate(cost).minutes
 
     return {"mem_mb": memory, "runtime": minutes}
+
+
+def features(wildcards):
+    """The costly features that a job looks up: those of its representation, or all."""
+    own = (
+        [wildcards.get("representation")] if wildcards.get("representation") else design().described
+    )
+    wanted = [folder for folder in design().described if folder in own]
+    return expand(rules.describe_objects.output, representation=wanted)
 
 
 def curves():

@@ -6,6 +6,7 @@ rule evaluate_runs:
     """Train and test every classifier and combination in a batch of runs."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("evaluate_runs"),

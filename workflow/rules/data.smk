@@ -88,3 +88,26 @@ rule index_objects:
         seed=lambda wildcards: 0 if design().sample == design().summary.strata else config["seed"],
     script:
         "../scripts/index_objects.py"
+
+
+rule describe_objects:
+    """Compute one representation's costly features, such as a network's embeddings, just once."""
+    input:
+        data=rules.load_data.output,
+        settings=settings_of(
+            "describe_objects", each=("representation", lambda: design().described)
+        ),
+    output:
+        directory(f"{WORK}/features/{{representation}}"),
+    log:
+        f"{LOGS}/describe_objects/{{representation}}.log",
+    conda:
+        ENVIRONMENT
+    threads: threads_for(costs.describing)
+    resources:
+        **resources_for(costs.describing),
+    params:
+        definition=lambda wildcards: design().described[wildcards["representation"]],
+        weights=lambda wildcards: local_weights(design().described[wildcards["representation"]]),
+    script:
+        "../scripts/describe_objects.py"

@@ -2,6 +2,7 @@ rule diagnose_distances:
     """Tell how Euclidean each representation is, and embed a sample of it."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("diagnose_distances"),

@@ -2,6 +2,7 @@ rule compute_distances:
     """Preprocess and measure one shard of rows of one representation."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         settings=settings_of(
             "compute_distances", each=("representation", lambda: curves().definitions)
@@ -28,6 +29,7 @@ rule correlate_distances:
     """Correlate each pair of representations."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("correlate_distances"),

@@ -5,6 +5,7 @@ rule edit_training_sets:
     """Edit the largest training set of a batch of runs, and select prototypes from it."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("edit_training_sets"),
@@ -33,6 +34,7 @@ rule evaluate_edits:
     """Train and test the LNC and the NN rule after each editor and selector."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         edits=rules.edit_training_sets.output,

@@ -6,6 +6,7 @@ rule assess_model:
     """Test the default model on objects that it was neither chosen nor trained on."""
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         settings=settings_of("assess_model"),
     output:
@@ -37,6 +38,7 @@ rule train_model:
     """Choose and train the default model on all the data outside a given test set."""
     input:
         data=rules.load_data.output,
+        features=features,
         # Indexing refuses data that cannot be tested, which spares the training.
         index=rules.index_objects.output,
         settings=settings_of("train_model"),

@@ -2,6 +2,7 @@ rule compare_multiedit:
     """Count the distances that each of Multiedit's searches computes."""
     input:
         data=rules.load_data.output,
+        features=features,
         settings=settings_of("compare_multiedit"),
     output:
         rows=f"{WORK}/search_costs.json",

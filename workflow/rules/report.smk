@@ -49,6 +49,7 @@ rule write_report:
     input:
         **SECTIONS,
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         figures=list(FIGURES.values()),
         settings=settings_of("write_report"),

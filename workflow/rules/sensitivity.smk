@@ -5,6 +5,7 @@ VARIANT = f"{WORK}/variants/{{variant}}"
 use rule correlate_distances as correlate_variant with:
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("correlate_variant"),
@@ -19,6 +20,7 @@ use rule correlate_distances as correlate_variant with:
 use rule evaluate_runs as evaluate_variant with:
     input:
         data=rules.load_data.output,
+        features=features,
         index=rules.index_objects.output,
         shards=shards,
         settings=settings_of("evaluate_variant"),

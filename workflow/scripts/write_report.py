@@ -7,6 +7,7 @@ from dissim.datasets.store import open_store
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.editing_variants import effect_rows, removal_rows
 from dissim.evaluation.tables import curves_of, read_errors
+from dissim.measures.recall import revisions
 from dissim.reporting import sections
 from dissim.reporting.report import read_figures, render
 from dissim.study.provenance import provenance
@@ -26,6 +27,8 @@ def main(job: Job) -> None:
     answers, assessment, searches = read("answers"), read("assessment"), read("searches")
     checksums = data.checksums if answers or assessment or searches else {}
     record = provenance(settings, representations, checksums | (read("checksums") or {}))
+    if pretrained := revisions(job.input.features):
+        record["pretrained_models"] = pretrained
     page = {
         "name": job.params.name,
         "settings": settings,

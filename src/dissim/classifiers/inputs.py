@@ -22,10 +22,12 @@ from dissim.datasets.cells import as_cells, holds_text
 from dissim.datasets.dataset import Objects
 from dissim.datasets.groups import linked_groups
 from dissim.datasets.kinds import KINDS, content_keys, is_ink
+from dissim.datasets.photos import as_photos, colours_last, is_picture, tone_range
 from dissim.datasets.series import could_be_series
 from dissim.datasets.similarities import refuse_similarities
 from dissim.images.batches import is_point_set
 from dissim.io.image_files import ink_of_arrays
+from dissim.io.photos import are_photos
 from dissim.measures.driver import as_sequence
 from dissim.measures.representation import get_representations
 
@@ -60,7 +62,7 @@ def checked_input(
     if is_precomputed(representations):
         return check_distances(estimator, X, reset=reset)
     listed = [] if representations in ("auto", ["auto"]) else get_representations(representations)
-    unchanged = any(each.is_own_measure for each in listed)
+    unchanged = any(each.is_own for each in listed)
     takes = {each.takes for each in listed}
     return check_objects(estimator, X, reset=reset, unchanged=unchanged, takes=takes)
 
@@ -115,7 +117,7 @@ def check_objects(
         given = getattr(estimator, "kind", None) or (
             "series" if "series" in (takes or ()) else None
         )
-        estimator.kind_ = _kind(given, X, unchanged, takes == set())
+        estimator.kind_ = _kind(given, X, unchanged, takes)
         if estimator.kind_ == "vectors" and mixed and _is_mixed(X):
             estimator.kind_ = given or "tables"
     if estimator.kind_ == "tables":
@@ -133,6 +135,9 @@ def check_objects(
     if estimator.kind_ == "images":
         objects, ink = ink_of_arrays(objects, "auto" if reset else estimator.ink_)
         estimator.ink_ = ink
+    elif estimator.kind_ == "photos":
+        estimator.tones_ = tone_range(objects) if reset else estimator.tones_
+        objects = as_photos(objects, estimator.tones_)
     return objects
 
 
@@ -148,21 +153,29 @@ def _is_mixed(X: Any) -> bool:
     return cells.dtype.kind == "U" or (cells.dtype.kind == "f" and bool(np.isnan(cells).any()))
 
 
-def _kind(given: str | None, X: Objects, unchanged: bool, is_auto: bool) -> str:
+def _kind(given: str | None, X: Objects, unchanged: bool, takes: Set[str] | None) -> str:
     if given == "matrices":
         raise InputError("For matrices, give 'precomputed' as the representation, and no kind")
     if given is not None:
         check_choice("kind", given, KINDS)
     kind = given or _infer_kind(X, unchanged)
-    if is_auto and not given and kind != "strings":
-        if kind == "arrays" or (kind == "images" and all(len(each) == 1 for each in X)):
+    if takes == set() and not given and kind != "strings":
+        if kind == "arrays" or (
+            kind == "images" and all(np.ndim(each) == 2 and len(each) == 1 for each in X)
+        ):
             return "series"
         if kind == "images" and could_be_series(X):
             raise InputError(
                 "X could hold images or time series: set kind to 'images', or to 'series' for "
                 "objects of the shape (channels, length)"
             )
+    if kind == "images" and not given:
+        is_named = takes and "photos" in takes and "images" not in takes
+        is_open = takes is not None and takes <= {"anything"}
+        kind = "photos" if is_named or (is_open and are_photos(X)) else kind
     # Arrays that stay on a scale of their own are not the images that a model would read in files.
+    if kind == "photos" and unchanged and any(np.asarray(each).dtype != np.uint8 for each in X):
+        return "arrays"
     if kind == "images" and unchanged and not all(is_ink(np.asarray(each)) for each in X):
         return "arrays"
     return kind
@@ -178,6 +191,8 @@ def _infer_kind(X: Objects, unchanged: bool) -> str:
     axes = np.ndim(X[0])
     if axes == 2:
         return "points" if all(map(is_point_set, X)) else "images"
+    if axes == 3 and is_picture(colours_last(np.asarray(X[0]))):
+        return "images"
     if axes == 1:
         return "arrays" if len({len(each) for each in X}) > 1 else "vectors"
     return "arrays" if unchanged else "vectors"

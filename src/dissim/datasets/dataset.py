@@ -20,9 +20,10 @@ class Dataset:
     kind : str
         A name in `kinds.KINDS`, such as "images", "vectors", "strings" or "matrices".
     objects : sequence of length n
-        Images are 2-D uint8 arrays of any sizes, with background 0 and full ink 255. Vectors are
-        one (n, d) array, and so is a mixed table, with text for categories and NaN for gaps. One
-        matrix of dissimilarities is an (n, r) array, and p of them are an (n, r, p) array.
+        Images are 2-D uint8 arrays of any sizes, with background 0 and full ink 255. Photos are
+        uint8 too, with a last axis of red, green and blue unless they are grey. Vectors are one
+        (n, d) array, and so is a mixed table, with text for categories and NaN for gaps. One matrix
+        of dissimilarities is an (n, r) array, and p of them are an (n, r, p) array.
     labels : (n,) array of str, or None for unlabelled objects
     names : (n,) array of str
     groups : (n,) array of str, or None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from hashlib import sha256
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +15,23 @@ from dissim.datasets.lazy import BLOCK, LazyImages
 
 
 def save_images(images: Objects, folder: Path, n_jobs: int) -> None:
-    """Write the pixels, and a row of offset, height, width and packing for each image."""
+    """Write the pixels, and a row of offset, height, width, colours and packing for each image."""
     index, offset = [], 0
     with (folder / "pixels.bin").open("wb", buffering=1 << 20) as file:
         for shape, binary, content in _packed(images, n_jobs):
-            index.append((offset, *shape, binary))
+            index.append((offset, *shape[:2], shape[2:] == (3,), binary))
             offset += file.write(content)
-    np.save(folder / "index.npy", np.array(index, dtype=np.int64).reshape(-1, 4))
+    np.save(folder / "index.npy", np.array(index, dtype=np.int64).reshape(-1, 5))
 
 
 def open_images(folder: Path) -> LazyImages:
-    """A slice of these is one (k, height, width) array if they have one size, else a list."""
+    """A slice of these is one array if they have one shape, else a list."""
     index = np.asarray(np.load(folder / "index.npy", mmap_mode="r"))
-    pixels = np.asarray(np.memmap(folder / "pixels.bin", np.uint8, "r"))
     largest = int((index[:, 1] * index[:, 2]).max(initial=1))
     block = min(BLOCK, 1 + (1 << 24) // largest)
-    return LazyImages(len(index), partial(_read_images, pixels, index), block)
+    return LazyImages(
+        len(index), partial(_read_images, (folder / "pixels.bin").absolute(), index), block
+    )
 
 
 def image_keys(images: Objects) -> Iterator[object]:
@@ -46,7 +48,7 @@ def _packed(images: Objects, n_jobs: int = 1) -> Iterator[tuple[tuple[int, ...],
 
 
 def _pack(images: Any) -> list[tuple[tuple[int, ...], bool, bytes]]:
-    if not isinstance(images, np.ndarray) or images.ndim != 3:
+    if not isinstance(images, np.ndarray) or images.ndim < 3:
         return [_pack(np.asarray(image)[None])[0] for image in images]
     pixels = images.astype(np.uint8, copy=False).reshape(len(images), -1)
     # Adding 1 wraps 255 to 0, so only 0 and 255 end below 2.
@@ -58,19 +60,21 @@ def _pack(images: Any) -> list[tuple[tuple[int, ...], bool, bytes]]:
     ]
 
 
-def _read_images(pixels: np.ndarray, index: np.ndarray, indices: np.ndarray) -> Any:
-    rows = index[indices]
-    same_size = (rows[:, 1:3] == rows[0, 1:3]).all()
+def _read_images(path: Path, index: np.ndarray, indices: np.ndarray) -> Any:
+    rows = index[indices].tolist()
+    shapes = [(height, width, 3)[: 2 + coloured] for _, height, width, coloured, _ in rows]
     images = (
-        np.empty((len(rows), *rows[0, 1:3]), np.uint8)
-        if same_size
-        else [np.empty(shape, np.uint8) for shape in rows[:, 1:3].tolist()]
+        np.empty((len(rows), *shapes[0]), np.uint8)
+        if len(set(shapes)) == 1
+        else [np.empty(shape, np.uint8) for shape in shapes]
     )
-    for image, (offset, height, width, binary) in zip(images, rows.tolist(), strict=True):
-        size = height * width
-        if binary:
-            bits = np.unpackbits(pixels[offset : offset + (size + 7) // 8], count=size)
-            np.negative(bits.reshape(height, width), out=image)
-        else:
-            image[...] = pixels[offset : offset + size].reshape(height, width)
+    # The map lasts for one block, so that a job's memory does not grow with all that it has read.
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as pixels:
+        for image, (offset, *_, binary) in zip(images, rows, strict=True):
+            size = (image.size + 7) // 8 if binary else image.size
+            content = np.frombuffer(pixels[offset : offset + size], np.uint8)
+            if binary:
+                np.negative(np.unpackbits(content, count=image.size), out=image.ravel())
+            else:
+                image.ravel()[:] = content
     return images

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from dissim.base.errors import ObjectError
 from dissim.datasets.cells import as_cells, row_keys, row_words
 from dissim.datasets.dataset import Objects
 from dissim.datasets.image_store import image_keys, open_images, save_images
 from dissim.datasets.packing import from_arrays, to_arrays
+from dissim.datasets.photos import check_pictures
 from dissim.datasets.series import as_series, draw_series
 
 FULL_INK = 255
@@ -63,13 +65,11 @@ def is_ink(image: np.ndarray) -> bool:
 
 
 def as_images(objects: Objects) -> list[np.ndarray]:
-    """Check that the objects are grey images."""
-    images = as_arrays(objects)
+    """Check that the objects are images with no negative values."""
+    images = check_pictures(objects)
     for index, image in enumerate(images):
-        if image.ndim != 2 or image.dtype.kind not in "buif" or not image.size:
-            raise ObjectError(index, "is not a 2-D array of numbers")
-        if image.dtype.kind in "if" and not (image.min() >= 0 and np.isfinite(image.max())):
-            raise ObjectError(index, "has values that are negative or not finite")
+        if image.dtype.kind in "if" and image.min() < 0:
+            raise ObjectError(index, "has values that are negative")
     return images
 
 
@@ -83,8 +83,7 @@ class ObjectKind:
     offered : those that may rest on accidents. The report says what they would gain
     gamma : where the model's search starts. Thousands of features suit a flatter similarity
     check : brings the objects that an estimator is given into the form of a `Dataset`
-    preview : turns one object into a text or a 2-D array of ink for the report
-    pair_preview : as "module:function", the same for a mistaken object and its nearest neighbour
+    preview : turns one object into a text, a 2-D array of ink or a picture for the report
     measured_as : the other kinds whose measures suit it too
     has_columns : whether the objects are the rows of one array, whose columns have names
     save, open : write the objects into a folder, and read them from it
@@ -96,8 +95,7 @@ class ObjectKind:
     offered: tuple[str, ...] = ()
     gamma: float = 1
     check: Callable[[Objects], Objects] = as_arrays
-    preview: Callable[[Any], str | np.ndarray] | None = None
-    pair_preview: str | None = None
+    preview: Callable[[Any], str | np.ndarray | Image.Image] | None = None
     measured_as: tuple[str, ...] = ()
     has_columns: bool = False
     save: Callable[[Objects, Path, int], None] = save_arrays
@@ -112,11 +110,21 @@ KINDS = {
         offered=("frame", "pose"),
         check=as_images,
         preview=np.asarray,
+        measured_as=("vectors", "photos"),
+        save=save_images,
+        open=open_images,
+        keys=image_keys,
+        near_copies="dissim.images.near_copies:of_ink",
+    ),
+    "photos": ObjectKind(
+        ("patches", "colour", "texture", "edges", "thumbnail"),
+        check=check_pictures,
+        preview=Image.fromarray,
         measured_as=("vectors",),
         save=save_images,
         open=open_images,
         keys=image_keys,
-        near_copies="dissim.images.near_copies:near_copies",
+        near_copies="dissim.images.near_copies:of_photos",
     ),
     "vectors": ObjectKind(
         ("standardised", "euclidean", "relevant", "unit_length"),
@@ -135,11 +143,10 @@ KINDS = {
         check=as_series,
         preview=draw_series,
         measured_as=("vectors",),
-        pair_preview="dissim.reporting.alignments:draw_alignment",
     ),
     # The representations of matrices are the matrices themselves.
     "matrices": ObjectKind((), has_columns=True),
     "points": ObjectKind(("modified_hausdorff_points",), measured_as=("images", "vectors")),
     # Anything else that a measure of the user's own takes.
-    "arrays": ObjectKind((), measured_as=("images", "vectors", "series")),
+    "arrays": ObjectKind((), measured_as=("images", "photos", "vectors", "series")),
 }

@@ -58,12 +58,13 @@ class Assessment(TypedDict):
     """All that held-out objects say of the model.
 
     `doubtful` lists entries of the joined `splits` whose labels look wrong, the most doubtful
-    first. `plain` names the representation of the baseline 1-NN.
+    first. `plain` names the representation of the baseline 1-NN. `used` are the last model's.
     """
 
     splits: list[HeldOut]
     performance: Performance
     plain: str
+    used: list[str]
     doubtful: np.ndarray
     variations: Variations | None
 
@@ -102,6 +103,7 @@ def assess(
         splits=held_out,
         performance=performance(joined, index.groups, len(index.classes)),
         plain=trainer.search.names[0],
+        used=list(model.summary["representations"]),
         doubtful=_doubtful(joined, np.concatenate(posteriors)),
         variations=pool(varied) if varied else None,
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from dissim.base.errors import InputError, reading
 from dissim.io.entry import Entry, joint_checksum
-from dissim.io.options import Options, parse_options
+from dissim.io.options import Options, for_parsing, parse_options
 from dissim.io.readers import IMAGE_SUFFIXES, TABLE, TEXT_SUFFIXES, is_image, suffix_of
 from dissim.io.sources import Paths, as_paths, find_sources
 
@@ -27,7 +27,7 @@ def fingerprint(paths: Paths, **options: Any) -> str:
     parsed = parse_options(options)
     with ExitStack() as stack:
         entries = []
-        for sources in find_sources(as_paths(paths), parsed, stack).values():
+        for sources in find_sources(as_paths(paths), for_parsing(parsed), stack).values():
             entries += sources.images + sources.data + sources.labels
             entries += [image for table in sources.data for image in _listed_images(table, parsed)]
     zips = dict.fromkeys(str(entry.archive.filename) for entry in entries if entry.archive)

@@ -1,10 +1,7 @@
 """From image files and arrays of pixels to images of ink."""
 
-import threading
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -19,15 +16,12 @@ from dissim.io.entry import Entry
 from dissim.io.ink import is_dark, majority, to_ink
 from dissim.io.likeness import dark_by_likeness
 from dissim.io.options import Options, option
-from dissim.io.pixels import Grey, decode, fitted, from_array, open_image
+from dissim.io.pixels import Budget, Grey, decode, fitted, from_array, open_image, turn_for
 
 BLOCK_PIXELS = 1 << 20
-# Images this large are decoded one at a time, so that memory does not grow with the cores.
-LARGE_PIXELS = 1 << 24
 # Smaller images than this are decoded faster on one thread, since most of that work holds the GIL.
 THREADED_PIXELS = 6000
 FEW_CLEAR = 0.25
-_large = threading.Lock()
 
 # The ink of an image, its vote, whether it came from opacity, and whether it was reduced.
 Result = tuple[np.ndarray, float, bool, bool]
@@ -48,7 +42,7 @@ def read_images(
 
     def convert(rows: Sequence[int], ink: str) -> list[Result]:
         try:
-            return _read_files([entries[row] for row in rows], ink, options.max_side)
+            return _read_files([entries[row] for row in rows], ink, options.side("images"))
         except InputError as error:
             if not options.skip_faults:
                 raise
@@ -57,10 +51,7 @@ def read_images(
             faults[rows[0]] = str(error)
             return [(np.zeros((1, 1), np.uint8), 0, False, False)]
 
-    with warnings.catch_warnings():
-        # Pillow warns of sizes that are refused here, and of metadata that is not used.
-        warnings.filterwarnings("ignore", module=r"PIL\.")
-        return _settle(convert, [entry.name for entry in entries], options, n_jobs)
+    return _settle(convert, [entry.name for entry in entries], options, n_jobs)
 
 
 def images_from_arrays(
@@ -77,18 +68,20 @@ def images_from_arrays(
             else from_array(arrays[row], f"Image {names[row]} of {where}")
             for row in rows
         ]
-        return _finish(greys, ink, options.max_side)
+        return _finish(greys, ink, options.side("images"))
 
     return _settle(convert, names, options, n_jobs)
 
 
 def ink_of_arrays(images: Sequence[np.ndarray], ink: str) -> tuple[list[np.ndarray], str]:
-    """The ink of grey images at their own sizes, and the value of `ink` for others like them."""
+    """The ink of images at their own sizes, and the value of `ink` for others like them."""
     if not len(images):
         return [], ink
 
     def convert(rows: Sequence[int], tone: str) -> list[Result]:
-        return _finish([(images[row], False) for row in rows], tone, limits.IMAGE_PIXELS)
+        return _finish(
+            [from_array(images[row], f"Image {row}") for row in rows], tone, limits.IMAGE_PIXELS
+        )
 
     if ink == "auto":
         votes = np.array(
@@ -130,7 +123,9 @@ def _settle(
     advice = f" If that is wrong, set {option('ink')} to dark or light."
     notes = [f"Taken for ink: {inks}.{advice if options.ink == 'auto' else ''}"]
     if reduced.any():
-        notes.append(f"Images reduced to {options.max_side} pixels a side: {reduced.sum():,}.")
+        notes.append(
+            f"Images reduced to {options.side('images')} pixels a side: {reduced.sum():,}."
+        )
     return Inked(images, ink, notes)
 
 
@@ -140,22 +135,17 @@ def _in_blocks(
     ink: str,
     n_jobs: int | None,
 ) -> list[Result]:
-    held: list[int] = []
+    budget = Budget()
 
     def run(block: Sequence[int]) -> list[Result]:
         results = convert(block, ink)
-        held.append(sum(result[0].size for result in results))
-        if sum(held) > limits.UNPACKED_BYTES:
-            raise InputError(
-                f"The images take over {limits.UNPACKED_BYTES / 1e9:g} GB in memory, which is the "
-                f"limit: lower {option('max_side')}"
-            )
+        budget.spend(sum(result[0].size for result in results))
         return results
 
     # The first few tell whether the images are small.
     few = min(8, 1 + len(rows) // 32)
     results, rest = run(rows[:few]), rows[few:]
-    small = held[0] < THREADED_PIXELS * few
+    small = budget.spent < THREADED_PIXELS * few
     size = 512 if small else min(64, 1 + len(rest) // 32)
     parts = [rest[part] for part in blocks(len(rest), size)]
     for converted in thread_map(run, parts, 1 if small else n_jobs, "Reading"):
@@ -169,9 +159,9 @@ def _read_files(entries: Sequence[Entry], ink: str, max_side: int) -> list[Resul
     pixels = 0
     for entry in entries:
         with reading(entry, "an image"):
-            image = open_image(entry, entry.read(), max_side)
+            image = open_image(entry, entry.read(), max_side, "L")
             size = image.width * image.height
-            with _large if size > LARGE_PIXELS else nullcontext():
+            with turn_for(image):
                 waiting.append(decode(entry, image, ink))
                 pixels += size
                 if pixels > BLOCK_PIXELS:

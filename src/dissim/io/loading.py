@@ -1,5 +1,6 @@
 """From a user's files to a `Dataset`."""
 
+import warnings
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
@@ -14,7 +15,7 @@ from dissim.io.appending import append
 from dissim.io.entry import Entry, joint_checksum
 from dissim.io.gathering import gather
 from dissim.io.labels import drop_unlabelled
-from dissim.io.options import KEPT, Options, option, parse_options
+from dissim.io.options import KEPT, Options, for_parsing, option, parse_options
 from dissim.io.parsed import ParsedSource
 from dissim.io.sources import Paths, Sources, as_paths, find_sources
 from dissim.io.splits import TEST, TRAIN, VALIDATION, parse_split
@@ -34,7 +35,8 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         False reads objects to be classified, which need no labels and are given none. "auto" reads
         them likewise, but keeps any labels that they have.
     kind : str, optional
-        Such as "images", "vectors", "tables", "strings" or "matrices". Inferred by default.
+        Such as "images", "photos", "vectors", "tables", "strings" or "matrices". Inferred
+        by default.
     test : path or sequence of paths, optional
         A test set, which is read as the training objects were and marked in `Dataset.test`.
     labels : path, optional
@@ -44,8 +46,10 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
     ink : {"auto", "dark", "light", "mostly_dark", "mostly_light", "mixed"}
         The last three say what an image gets whose own polarity is unclear: dark ink, light ink,
         or its own best guess. "auto" picks among them by the majority of the images.
-    max_side : int, default 512
-        Images with a longer side are reduced to this.
+    max_side : int, optional
+        Images with a longer side are reduced to this: by default 512 for ink, and 224 for photos.
+    tones : (black, white), optional
+        The range of photographs of more than eight bits. By default, that of the training set.
     label_column, group_column, name_column, object_column : str, optional
         The columns, or variables, with these roles. The last holds file names or strings. A number
         that is no column's title is a position, from 1 or back from -1.
@@ -82,7 +86,7 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
     """
     parsed, given = parse_options(options), as_paths(paths)
     with ExitStack() as stack:
-        splits = find_sources(given, parsed, stack)
+        splits = find_sources(given, for_parsing(parsed), stack)
         skipped = [entry for sources in splits.values() for entry in sources.skipped]
         data = _read(splits.pop(TRAIN), given, parsed, n_jobs)
         assert data is not None
@@ -123,7 +127,7 @@ def _read(
 ) -> Dataset | None:
     """One split. With the `classes` of the training split, it is None if it has no labels."""
     where = ", ".join(map(str, given)) if len(given) < 4 else f"{given[0]} and the other files"
-    part, matrices = gather(sources, where, options, classes)
+    part, matrices = gather(sources, where, for_parsing(options), classes)
     if classes and not any(part.labels or ()):
         return None
     if classes or options.labelled:
@@ -132,7 +136,7 @@ def _read(
         part.labels = part.groups = None
     files = part.objects if part.kind == "files" else []
     if part.kind in ("files", "images"):
-        _find_ink(part, options, n_jobs)
+        _read_pixels(part, options, n_jobs)
     kind, names = str(part.kind), part.names or numbered(len(part.objects))
     if part.groups:
         # An object whose group is unknown shares it with no other.
@@ -143,7 +147,7 @@ def _read(
         for texts in (part.labels, part.groups, part.columns)
     )
     settled = vars(options) | part.reading | {"kind": kind}
-    unused = () if kind == "images" else ("ink", "max_side")
+    unused = {"images": ["tones"], "photos": ["ink"]}.get(kind, ["ink", "max_side", "tones"])
     reading = {key: settled[key] for key in KEPT if settled[key] and key not in unused}
     return Dataset(
         kind,
@@ -168,16 +172,32 @@ def _test_set(splits: list[str]) -> np.ndarray | None:
     return np.array(named) == held if held else None
 
 
-def _find_ink(part: ParsedSource, options: Options, n_jobs: int | None) -> None:
-    from dissim.io.image_files import images_from_arrays, read_images
+def _read_pixels(part: ParsedSource, options: Options, n_jobs: int | None) -> None:
+    """Turn image files or arrays of pixels into images of ink, or into photographs."""
+    from dissim.io import image_files, photos
 
-    if part.kind == "files":
-        inked = read_images(part.objects, options, n_jobs, part.faults)
-    else:
-        names = part.names or numbered(len(part.objects))
-        inked = images_from_arrays(part.objects, names, part.where, options, n_jobs)
-    part.kind, part.objects, part.notes = "images", inked.images, inked.notes + part.notes
-    part.reading["ink"] = inked.ink
+    given, are_files, kind = part.objects, part.kind == "files", options.kind
+    names = part.names or numbered(len(given))
+    with warnings.catch_warnings():
+        # Pillow warns of sizes that are refused here, and of metadata that is not used.
+        warnings.filterwarnings("ignore", module=r"PIL\.")
+        if kind is None and options.ink == "auto":
+            found = photos.are_photo_files(given, n_jobs) if are_files else photos.are_photos(given)
+            kind = "photos" if found else "images"
+        if kind == "photos":
+            part.objects, part.reading["tones"], notes = (
+                photos.read_photos(given, options, n_jobs, part.faults)
+                if are_files
+                else photos.photos_from_arrays(given, names, part.where, options, n_jobs)
+            )
+        else:
+            part.objects, part.reading["ink"], notes = (
+                image_files.read_images(given, options, n_jobs, part.faults)
+                if are_files
+                else image_files.images_from_arrays(given, names, part.where, options, n_jobs)
+            )
+    part.kind, part.notes = kind or "images", notes + part.notes
+    part.reading["max_side"] = options.side(part.kind)
 
 
 def _checksums(given: list[Path], sources: Sources, images: list[Entry]) -> dict[str, str]:

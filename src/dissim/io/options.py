@@ -1,7 +1,7 @@
 """The options of `dissim.load`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ KEPT = (
     "kind",
     "ink",
     "max_side",
+    "tones",
     "label_column",
     "group_column",
     "name_column",
@@ -33,6 +34,7 @@ KEPT = (
     "image_shape",
     "similarities",
 )
+SIDES = {"images": 512, "photos": 224}
 LISTS = "ignore_columns", "feature_columns", "variables", "missing", "header", "test"
 
 
@@ -45,7 +47,8 @@ class Options:
     kind: str | None = None
     labels: str | Path | None = None
     ink: str = "auto"
-    max_side: int = 512
+    max_side: int | None = None
+    tones: Sequence[float] = ()
     label_column: str | None = None
     group_column: str | None = None
     name_column: str | None = None
@@ -68,6 +71,10 @@ class Options:
     @property
     def wants_labels(self) -> bool:
         return self.labelled or self.scored
+
+    def side(self, kind: str) -> int:
+        """The longest side that images or photos keep."""
+        return self.max_side or SIDES[kind]
 
     @property
     def gaps(self) -> set[str]:
@@ -99,6 +106,13 @@ def parse_options(given: dict[str, Any]) -> Options:
                 raise InputError(f"image_shape must be a height and a width, not {value!r}")
             for side in value:
                 check_number(key, side, 1)
+        elif key == "tones":
+            if not isinstance(value, list | tuple) or len(value) != 2:
+                raise InputError(f"tones must be the values of black and of white, not {value!r}")
+            check_number("the value of black in tones", value[0], -1e38, 1e38, whole=False)
+            check_number(
+                "the value of white in tones", value[1], value[0] + 1e-30, 1e38, whole=False
+            )
         elif key in LISTS:
             given[key] = tuple(map(str, [value] if isinstance(value, str | int | Path) else value))
         elif key.endswith("_column"):
@@ -107,8 +121,12 @@ def parse_options(given: dict[str, Any]) -> Options:
         given |= {"labelled": False, "scored": True}
     if given.get("skip_faults") and given.get("labelled", True):
         raise InputError("skip_faults is for new objects: set labelled to False")
-    if given.get("image_shape"):
-        given.setdefault("kind", "images")
-    elif given.get("similarities"):
+    if given.get("similarities") and not given.get("image_shape"):
         given.setdefault("kind", "matrices")
     return Options(**given)
+
+
+def for_parsing(options: Options) -> Options:
+    """The options for parsing files, to which photographs are images like any others."""
+    are_images = options.kind == "photos" or (options.image_shape and not options.kind)
+    return replace(options, kind="images") if are_images else options

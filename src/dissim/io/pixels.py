@@ -1,20 +1,46 @@
-"""From an image in any encoding, or an array of pixels, to grey pixels."""
+"""From an image in any encoding, or an array of pixels, to grey or coloured pixels."""
 
 import io
-from contextlib import closing
+import threading
+from contextlib import AbstractContextManager, closing, nullcontext
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
+from dissim.datasets.photos import colours_last, flattened, is_picture
 from dissim.io.entry import Entry
 from dissim.io.ink import SIDES
+from dissim.io.options import option
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 PHOTOMETRIC = 262
 # Grey pixels, and whether they are a drawing's opacity, which is ink whatever the options say.
 Grey = tuple[np.ndarray, bool]
+LARGE_PIXELS = 1 << 24
+_large = threading.Lock()
+
+
+class Budget:
+    """Counts the bytes of the images that have been read, and refuses too many."""
+
+    def __init__(self) -> None:
+        self.spent, self._lock = 0, threading.Lock()
+
+    def spend(self, size: int) -> None:
+        with self._lock:
+            self.spent += size
+        if self.spent > limits.UNPACKED_BYTES:
+            raise InputError(
+                f"The images take over {limits.UNPACKED_BYTES / 1e9:g} GB in memory, which is the "
+                f"limit: lower {option('max_side')}"
+            )
+
+
+def turn_for(image: Image.Image) -> AbstractContextManager[object]:
+    """Large images are decoded one at a time, so that memory does not grow with the cores."""
+    return _large if image.width * image.height > LARGE_PIXELS else nullcontext()
 
 
 def decode(entry: Entry, image: Image.Image, ink: str) -> Grey:
@@ -22,13 +48,29 @@ def decode(entry: Entry, image: Image.Image, ink: str) -> Grey:
     with closing(image):
         ImageOps.exif_transpose(image, in_place=True)
         grey, opaque = _grey(image, ink)
-        # Pillow applies a TIFF's WhiteIsZero only to pixels of up to eight bits.
-        if image.mode[0] in "IF" and getattr(image, "tag_v2", {}).get(PHOTOMETRIC) == 0:
+        if _is_inverted(image):
             grey = grey.max() - grey
     return _finite(entry, grey), opaque
 
 
-def open_image(entry: Entry, content: bytes, max_side: int) -> Image.Image:
+def decode_photo(
+    entry: Entry, image: Image.Image, max_side: int, resample: Image.Resampling
+) -> np.ndarray:
+    """The same with its colours, reduced to `max_side`. Over eight bits, it comes as float32."""
+    with closing(image), turn_for(image):
+        ImageOps.exif_transpose(image, in_place=True)
+        is_deep = image.mode[0] in "IF"
+        whole = image.convert("F") if is_deep else flattened(image)
+        pixels = _finite(entry, np.asarray(whole.resize(fitted(image.size, max_side), resample)))
+        return pixels.max() - pixels if _is_inverted(image) else pixels
+
+
+def _is_inverted(image: Image.Image) -> bool:
+    # Pillow applies a TIFF's WhiteIsZero only to pixels of up to eight bits.
+    return image.mode[0] in "IF" and getattr(image, "tag_v2", {}).get(PHOTOMETRIC) == 0
+
+
+def open_image(entry: Entry, content: bytes, max_side: int, mode: str) -> Image.Image:
     """Read the header of an image, and refuse one that is too large."""
     try:
         image = Image.open(io.BytesIO(content), formats=FORMATS)
@@ -38,7 +80,7 @@ def open_image(entry: Entry, content: bytes, max_side: int) -> Image.Image:
         raise InputError(f"{entry} has over {limits.IMAGE_PIXELS:,} pixels, the limit") from None
     _check_pixels(entry, *image.size)
     # A JPEG can be decoded straight to grey, and at a fraction of its size.
-    image.draft("L", fitted(image.size, max_side + 1))
+    image.draft(mode, fitted(image.size, max_side + 1))
     return image
 
 
@@ -57,12 +99,8 @@ def _finite(what: object, pixels: np.ndarray) -> np.ndarray:
 
 def from_array(pixels: np.ndarray, what: str) -> Grey:
     """The grey pixels of an array that is grey, or has a first or last axis of colours."""
-    if pixels.ndim == 3 and pixels.shape[0] in (1, 3) and pixels.shape[2] > 4:
-        pixels = np.moveaxis(pixels, 0, 2)
-    if pixels.shape[2:] == (1,):
-        pixels = pixels[..., 0]
-    shaped = pixels.ndim == 2 or pixels.shape[2:] in ((3,), (4,))
-    if not (shaped and pixels.size and pixels.dtype.kind in "biuf"):
+    pixels = colours_last(pixels)
+    if not is_picture(pixels):
         raise InputError(f"{what} is no image: it is {pixels.dtype} of {pixels.shape}")
     _check_pixels(what, pixels.shape[1], pixels.shape[0])
     if _finite(what, pixels).ndim == 2:

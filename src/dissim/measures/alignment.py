@@ -1,4 +1,4 @@
-"""The banded recurrence behind the elastic measures.
+"""The banded recurrence behind the elastic measures and the matching of contours.
 
 Within a pair, each cell waits for the one before it. So one series is aligned with a panel of
 prototypes at once, one in each lane.
@@ -15,8 +15,9 @@ from dissim.base.simd import LANES, absolute, broadcast, load, maximum, minimum,
 WIDTH = 2 * LANES
 INFINITE = np.float32(np.inf)
 # How a cell is priced: squared differences, the same with a penalty for each warp, absolute
-# differences with that penalty, or Move-Split-Merge.
-SQUARED, AMERCED, AMERCED_ABSOLUTE, MOVE_SPLIT_MERGE = range(4)
+# differences with that penalty, Move-Split-Merge, or from a table with that penalty.
+SQUARED, AMERCED, AMERCED_ABSOLUTE, MOVE_SPLIT_MERGE, TABULATED = range(5)
+NO_TRACE = np.empty((0, 0), np.float32)
 
 
 @kernel(inline="always")
@@ -33,9 +34,14 @@ def _cell(
     """Fill cell (i, j) in one half of the lanes. Returns the cell above it, and its own value."""
     x, panel, offsets, row, band, penalty = work
     at, length = j * WIDTH + half, panel.shape[1]
-    up, y = load(row, at + WIDTH), load(panel, at)
-    gap = broadcast(x[0, i]) - y + load(offsets, half)
-    cost = gap * gap if rule <= AMERCED else absolute(gap)
+    up = load(row, at + WIDTH)
+    if rule == TABULATED:
+        column = (int(x[1, 0]) + j) & (length - 1)
+        y = gap = cost = load(panel, (int(x[0, i]) * length + column) * WIDTH + half)
+    else:
+        y = load(panel, at)
+        gap = broadcast(x[0, i]) - y + load(offsets, half)
+        cost = gap * gap if rule <= AMERCED else absolute(gap)
     barred = broadcast(np.float32(0))
     if not is_plain:
         for channel in range(1, len(x)):
@@ -143,3 +149,36 @@ def align_panel(
         for lane in range(len(columns)):
             out[place, lane] = row[lengths[lane], lane]
     return out
+
+
+@kernel(_nrt=False)
+def align_cycles(
+    table: np.ndarray,
+    routes: np.ndarray,
+    band: np.ndarray,
+    penalty: float,
+    row: np.ndarray,
+    costs: np.ndarray,
+    trace: np.ndarray,
+) -> None:
+    """Align closed curves whose points' costs are `table` (n, n, WIDTH), for n a power of two.
+
+    Each of the `routes` (k, 2, n + 1) holds the rows to visit, and the column to start from. Its
+    least costs go into `costs` (k, WIDTH). `band` (2, WIDTH) has the lowest and highest lags.
+    """
+    width = routes.shape[2]
+    for k in range(len(routes)):
+        work = routes[k], table, band, row, band, np.float32(penalty)
+        _align(TABULATED, True, work, width, trace)
+        for lane in range(WIDTH):
+            costs[k, lane] = row[width, lane]
+
+
+def best_path(trace: np.ndarray) -> list[tuple[int, int]]:
+    """The cells on the cheapest way through cumulative costs, from the last to the first."""
+    path = [(trace.shape[0] - 1, trace.shape[1] - 1)]
+    while path[-1] != (0, 0):
+        i, j = path[-1]
+        steps = [step for step in ((i - 1, j - 1), (i - 1, j), (i, j - 1)) if min(step) >= 0]
+        path.append(min(steps, key=trace.__getitem__))
+    return path

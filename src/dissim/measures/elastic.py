@@ -17,10 +17,8 @@ from dissim.base.threads import blocks
 from dissim.datasets.dataset import Objects
 from dissim.datasets.series import as_series
 from dissim.measures import alignment
-from dissim.measures.alignment import WIDTH, align_panel
+from dissim.measures.alignment import NO_TRACE, WIDTH, align_panel, best_path
 from dissim.measures.measure import Measure
-
-NO_TRACE = np.empty((0, 0), np.float32)
 
 
 class Packed(NamedTuple):
@@ -129,12 +127,7 @@ def warping_path(first: np.ndarray, second: np.ndarray, window: float) -> list[t
     prepared = prepare_dtw([first, second], window=window)
     costs = np.full(np.diff(prepared.series.starts), np.inf, np.float32)
     _costs(prepared, slice(0, 1), prepared, slice(1, 2), costs)
-    path = [(first.shape[-1] - 1, second.shape[-1] - 1)]
-    while path[-1] != (0, 0):
-        i, j = path[-1]
-        steps = [step for step in ((i - 1, j - 1), (i - 1, j), (i, j - 1)) if min(step) >= 0]
-        path.append(min(steps, key=costs.__getitem__))
-    return path
+    return best_path(costs)
 
 
 DTW = Measure("series", False, prepare_dtw, tile, tile_size=64, costly=True)

@@ -10,14 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.checks import check_choice
 from dissim.base.errors import ObjectError, renumbering
 from dissim.base.threads import blocks, thread_map
 from dissim.datasets.cells import as_numbers, holds_text
 from dissim.datasets.dataset import Objects
 from dissim.datasets.kinds import as_strings
+from dissim.datasets.photos import as_photos
 from dissim.images import features as image_features
 from dissim.images.batches import ink_levels, numeric, stacked
 from dissim.measures import table_features
+from dissim.measures.own import call_features
+from dissim.measures.recall import recalled
+from dissim.photos import features as photo_features
+from dissim.photos import patches, pretrained
 from dissim.series import intervals
 
 # BLAS rounds by the shape of a product, so the blocks must not depend on the number of threads.
@@ -25,6 +31,8 @@ BLOCK = 256
 BUCKETS = 509
 
 State = Mapping[str, np.ndarray]
+# A name, "pretrained:model", "module:function", or a function from objects to vectors.
+FeaturesLike = str | Callable[[Objects], Any]
 
 
 def stack_vectors(objects: Objects) -> np.ndarray:
@@ -77,7 +85,8 @@ class Features(NamedTuple):
     If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
     `uses_frame`, the vectors depend on where or how large the ink is. Features that depend
     on the training set have `learn(objects, labels)`, which gives arrays by name. These come back
-    as `describe(objects, state)`.
+    as `describe(objects, state)`. `costly` ones do not depend on it, so a study computes them
+    just once.
     """
 
     takes: str
@@ -85,6 +94,7 @@ class Features(NamedTuple):
     rotatable: bool = False
     uses_frame: bool = False
     learn: Callable[[Objects, np.ndarray | None], State] | None = None
+    costly: bool = False
 
 
 def _of_tables(encoding: table_features.Encoding) -> Features:
@@ -116,23 +126,56 @@ FEATURES = {
     "responses": _of_filters("responses"),
     "contests": _of_filters("contests"),
     "bigrams": Features("strings", bigrams),
+    "colour": Features("photos", photo_features.colour, costly=True),
+    "texture": Features("photos", photo_features.texture, costly=True),
+    "edges": Features("photos", photo_features.edges, costly=True),
+    "thumbnail": Features("photos", photo_features.thumbnail),
+    "patches": Features("photos", patches.describe, learn=patches.learn),
 }
+# How objects are checked before features that take their kind see them.
+CHECKS: dict[str, Callable[[Objects], Objects]] = {"images": ink_levels, "photos": as_photos}
+
+
+def get_features(name: FeaturesLike) -> Features:
+    """Find features in `FEATURES`, as "pretrained:model", or as a user's function of objects."""
+    if isinstance(name, str) and name.startswith(pretrained.PREFIX):
+        model = name.removeprefix(pretrained.PREFIX)
+        embed, learn = partial(pretrained.embed, model), partial(pretrained.learn, model)
+        return Features("photos", embed, learn=learn, costly=True)
+    if is_users(name):
+        return Features("anything", partial(call_features, name), costly=True)
+    check_choice("features", name, FEATURES)
+    return FEATURES[str(name)]
+
+
+def is_users(name: object) -> bool:
+    """Whether a measure or features are a user's own code."""
+    if isinstance(name, str):
+        return ":" in name and not name.startswith(pretrained.PREFIX)
+    return name is not None
 
 
 def extract(
-    name: str, objects: Objects, n_jobs: int | None, rotation: float = 0, state: State | None = None
+    name: FeaturesLike,
+    objects: Objects,
+    n_jobs: int | None,
+    rotation: float = 0,
+    state: State | None = None,
 ) -> np.ndarray:
     """The features `name` of each object. Those that are not rotatable ignore `rotation`."""
-    features = FEATURES[name]
+    features = get_features(name)
     options: dict[str, object] = {"rotation": rotation} if features.rotatable else {}
     if features.learn:
         options["state"] = state
 
     def run(part: slice) -> np.ndarray:
+        some, check = objects[part], CHECKS.get(features.takes)
+        if (known := recalled(name, some)) is not None:
+            return known
         with renumbering(part):
-            some = ink_levels(objects[part]) if features.takes == "images" else objects[part]
-            return features.describe(some, **options)
+            return features.describe(check(some) if check else some, **options)
 
-    # Each series takes long, and is described alone, so small blocks serve to share the work.
-    size = BLOCK // 8 if features.takes == "series" else BLOCK
-    return np.concatenate(thread_map(run, blocks(len(objects), size), n_jobs))
+    # Each of these takes long, and is described alone, so small blocks serve to share the work.
+    size = BLOCK // 16 if features.takes in ("series", "photos") else BLOCK
+    progress = "Describing" if features.costly else None
+    return np.concatenate(thread_map(run, blocks(len(objects), size), n_jobs, progress))

@@ -21,6 +21,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "jaccard": {"measure": "jaccard", "preprocess": _FITTED},
     "distortion": {"measure": "distortion", "preprocess": [{"step": "moments", "size": 20}]},
     "tangent": {"measure": "tangent", "preprocess": _SMALL_GREY},
+    "shape_context": {"measure": "shape_context", "preprocess": [{"step": "dust"}, *_FITTED]},
     # Point sets need no scaling.
     "modified_hausdorff_points": {"measure": "modified_hausdorff"},
     # Euclidean distances between features of images ...
@@ -41,6 +42,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     "dna_kmers": {"measure": "kmers", "options": {"k": 6, "span": 9, "both_strands": True}},
     "protein_kmers": {"measure": "kmers", "options": {"k": 4, "span": 8, "masks": 35}},
     "profile": {"measure": "euclidean", "features": "values"},
+    # Photographs.
+    "colour": {"measure": "euclidean", "features": "colour"},
+    "texture": {"measure": "euclidean", "features": "texture"},
+    "edges": {"measure": "euclidean", "features": "edges"},
+    "thumbnail": {"measure": "euclidean", "features": "thumbnail"},
+    "patches": {"measure": "euclidean", "features": "patches"},
+    "dinov2": {"measure": "euclidean", "features": "pretrained:facebook/dinov2-small"},
     # Time series.
     "warped": {**_AMERCED, "preprocess": [{"step": "shorten"}, {"step": "znormalise"}]},
     "warped_slope": {
@@ -57,4 +65,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 STARTING_WEIGHTS = {
     **dict.fromkeys(["rings", "proportions", "size", "warped", "warped_slope"], 0),
     "contests": 2,
+    "patches": 3,
+    "shape_context": 6,
 }

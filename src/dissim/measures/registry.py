@@ -1,17 +1,10 @@
 """The table of measures. A measure's module is imported when the measure is asked for."""
 
-import sys
-import traceback
-from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
-
-import numpy as np
 
 from dissim.base.errors import InputError
 from dissim.measures.measure import Measure, MeasureLike
+from dissim.measures.own import as_measure, imported
 
 MEASURES = {
     "hamming": "dissim.measures.overlap:HAMMING",
@@ -22,6 +15,7 @@ MEASURES = {
     "tangent": "dissim.measures.tangent:TANGENT",
     "gradient": "dissim.measures.gradient:GRADIENT",
     "distortion": "dissim.measures.distortion:DISTORTION",
+    "shape_context": "dissim.measures.shape_context:SHAPE_CONTEXT",
     "euclidean": "dissim.measures.vectors:EUCLIDEAN",
     "manhattan": "dissim.measures.vectors:MANHATTAN",
     "cosine": "dissim.measures.vectors:COSINE",
@@ -42,14 +36,14 @@ def get_measure(measure: MeasureLike) -> Measure:
     """
     if isinstance(measure, str):
         check_measure(measure)
-        found = resolve_name(MEASURES[measure]) if measure in MEASURES else _imported(measure)
+        found = resolve_name(MEASURES[measure]) if measure in MEASURES else imported(measure)
     else:
         found = measure
     if isinstance(found, Measure):
         return found
     if not callable(found):
         raise InputError(f"the measure {measure!r} is not a function of two objects")
-    return Measure("anything", False, partial(_keep, found), _call, symmetric=False, tile_size=64)
+    return as_measure(found)
 
 
 def check_measure(name: str) -> None:
@@ -58,41 +52,3 @@ def check_measure(name: str) -> None:
         raise InputError(
             f"unknown measure {name!r}: choose from {', '.join(MEASURES)}, or give module:function"
         )
-
-
-def _imported(name: str) -> Any:
-    # An installed command does not look in the current folder, where users keep their module.
-    folder = str(Path.cwd())
-    sys.path.append(folder)
-    try:
-        return resolve_name(name)
-    except Exception as error:
-        raise InputError(f"the measure {name!r} cannot be imported: {error}") from error
-    finally:
-        sys.path.reverse()
-        sys.path.remove(folder)
-        sys.path.reverse()
-
-
-def _keep(function: Callable[..., float], objects: Any, n_jobs: int = -1, **options: Any) -> Any:
-    return partial(function, **options), list(objects)
-
-
-def _call(first: Any, rows: slice, second: Any, columns: slice) -> np.ndarray:
-    (function, objects), prototypes = first, second[1][columns]
-    name = getattr(function.func, "__name__", "function")
-    try:
-        values = [function(a, b) for a in objects[rows] for b in prototypes]
-    except Exception as error:
-        file, line, *_ = traceback.extract_tb(error.__traceback__)[-1]
-        raise InputError(f"the measure {name} raised {error!r} at {file}, line {line}") from error
-    try:
-        tile = np.array(values, float).reshape(len(objects[rows]), len(prototypes))
-    except (TypeError, ValueError):
-        raise InputError(f"the measure {name} must return one number for two objects") from None
-    if not (valid := np.isfinite(tile) & (tile >= 0)).all():
-        raise InputError(
-            f"the measure {name} returned {values[valid.argmin()]}: "
-            "a dissimilarity must be finite and not negative"
-        )
-    return tile

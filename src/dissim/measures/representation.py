@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
@@ -12,12 +13,14 @@ from dissim.base.errors import InputError
 from dissim.datasets.dataset import Objects
 from dissim.datasets.kinds import KINDS
 from dissim.measures.driver import against, as_sequence, distances, preparer
-from dissim.measures.features import FEATURES, extract
+from dissim.measures.features import FeaturesLike, extract, get_features, is_users
 from dissim.measures.measure import MeasureLike
+from dissim.measures.own import imported, takes_one_argument
 from dissim.measures.preprocessing import check_step, kind_of, preprocess
 from dissim.measures.presets import PRESETS
 from dissim.measures.registry import MEASURES, check_measure, get_measure
 from dissim.measures.scalings import SCALINGS, Learned, learn_scaling
+from dissim.photos.pretrained import PREFIX
 
 
 class Definition(TypedDict):
@@ -27,7 +30,7 @@ class Definition(TypedDict):
     measure: Any
     preprocess: list[Mapping[str, Any]]
     options: Mapping[str, Any]
-    features: NotRequired[str]
+    features: NotRequired[Any]
     scaling: NotRequired[str]
 
 
@@ -52,8 +55,9 @@ class Representation:
         Steps such as `{"step": "fit", "size": 128}`, in order.
     options : dict
         The measure's options.
-    features : str, optional
-        A name in `FEATURES`, which turns the preprocessed objects into vectors.
+    features : str or callable, optional
+        What turns the preprocessed objects into vectors: a name in `FEATURES`, "pretrained:model",
+        or a function of a list of objects, which must be "module:function" to be saved.
     scaling : str, optional
         A name in `SCALINGS`, which scales those vectors as `fit` learns from training objects.
         Without a call of `fit`, it is learned from the prototypes.
@@ -65,7 +69,7 @@ class Representation:
     measure: MeasureLike
     preprocess: Sequence[Mapping[str, Any]] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
-    features: str | None = None
+    features: FeaturesLike | None = None
     scaling: str | None = None
     learned: Learned | None = field(default=None, compare=False, repr=False)
 
@@ -80,7 +84,7 @@ class Representation:
             check_choice(f"{self.name}: scaling", self.scaling, SCALINGS)
             object.__setattr__(self, "features", self.features or "values")
         if self.features is not None:
-            check_choice(f"{self.name}: features", self.features, FEATURES)
+            get_features(self.features)
         object.__setattr__(self, "preprocess", tuple(dict(step) for step in self.preprocess))
         object.__setattr__(self, "options", dict(self.options))
 
@@ -113,31 +117,31 @@ class Representation:
         return cls(**{**definition, "name": name})
 
     @property
-    def is_own_measure(self) -> bool:
-        """Whether this is only a measure of the user's, which must get the objects unchanged."""
-        is_builtin = isinstance(self.measure, str) and self.measure in MEASURES
-        return not (is_builtin or self.preprocess or self.features)
+    def is_own(self) -> bool:
+        """Whether the objects go straight to a user's code, which must get them unchanged."""
+        return not self.preprocess and is_users(self.features or self.measure)
 
     @property
     def takes(self) -> str:
         """The kind of object that this is made for, or "anything"."""
         if self.preprocess:
             return kind_of(self.preprocess)
-        return (FEATURES[self.features] if self.features else get_measure(self.measure)).takes
+        return (get_features(self.features) if self.features else get_measure(self.measure)).takes
 
     def check_suits(self, kind: str) -> None:
         """Refuse a kind of object that this representation cannot measure."""
         takes = self.takes
         if takes not in (kind, "anything", *KINDS[kind].measured_as):
+            as_ink = ", or set kind to images" if (kind, takes) == ("photos", "images") else ""
             raise InputError(
-                f"the representation {self.name} measures {takes}, but the data is {kind}: "
-                f"choose another, such as {', '.join(KINDS[kind].representations) or 'your own'}"
+                f"the representation {self.name} measures {takes}, but the data is {kind}: choose "
+                f"another, such as {', '.join(KINDS[kind].representations) or 'your own'}{as_ink}"
             )
 
     @property
     def learns(self) -> bool:
         """Whether the distances depend on a training set."""
-        return bool(self.scaling or (self.features and FEATURES[self.features].learn))
+        return bool(self.scaling or (self.features and get_features(self.features).learn))
 
     def fit(self, objects: Objects, labels: Any = None, n_jobs: int | None = -1) -> Self:
         """A copy that has learned from training objects; itself if it has nothing to learn."""
@@ -152,7 +156,7 @@ class Representation:
         """
         assert self.features
         labels = None if labels is None else np.asarray(labels)
-        objects, learn = self.apply(objects, n_jobs), FEATURES[self.features].learn
+        objects, learn = self.apply(objects, n_jobs), get_features(self.features).learn
         state = learn(objects, labels) if learn else {}
         vectors = extract(self.features, objects, n_jobs, state=state)
         learned = learn_scaling(self.scaling, vectors, labels)._replace(state=state)
@@ -203,20 +207,35 @@ RepresentationLike = MeasureLike | Representation
 def get_representation(
     name: RepresentationLike, definitions: Mapping[str, Mapping[str, Any]] | None = None
 ) -> Representation:
-    """Find a representation in `definitions`, among the presets, or as a measure on its own."""
+    """Find a representation in `definitions`, among the presets, or as a measure on its own.
+
+    "pretrained:model", and a function of one argument, give features for the Euclidean distance.
+    """
     if isinstance(name, Representation):
         return name
     if not isinstance(name, str):
-        return Representation(getattr(name, "__name__", "custom"), name)
+        return _of_function(getattr(name, "__name__", "custom"), name, name)
     known = {**PRESETS, **(definitions or {})}
     if name in known:
         return Representation.from_dict({**known[name], "name": name})
-    if name not in MEASURES and ":" not in name:
+    if name.startswith(PREFIX):
+        model = Path(name.removeprefix(PREFIX))
+        features = f"{PREFIX}{model.absolute()}" if model.is_dir() else name
+        return Representation(name, "euclidean", features=features)
+    if ":" in name:
+        return _of_function(name, name, imported(name))
+    if name not in MEASURES:
         names = ", ".join({**known, **MEASURES})
         raise InputError(
             f"unknown representation {name!r}: choose from {names}, or give module:function"
         )
     return Representation(name, name)
+
+
+def _of_function(name: str, given: Any, function: Any) -> Representation:
+    if takes_one_argument(function):
+        return Representation(name, "euclidean", features=given)
+    return Representation(name, given)
 
 
 def get_representations(

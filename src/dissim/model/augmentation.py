@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim.measures.features import FEATURES
+from dissim.measures.features import get_features
 from dissim.model import fitting
 from dissim.model.distance import Products, WeightedSum
 from dissim.model.fitting import TrainingSet
@@ -18,7 +18,7 @@ def is_rotatable(distance: WeightedSum) -> bool:
     """Whether rotated copies would differ under this distance, and can be described."""
     sources: Any = distance.sources
     return distance.euclidean and any(
-        FEATURES[source.representation.features].rotatable for source in sources
+        get_features(source.representation.features).rotatable for source in sources
     )
 
 

@@ -11,6 +11,7 @@ from dissim.base.errors import InputError
 from dissim.datasets.columns import column_names
 from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.kinds import KINDS
+from dissim.images.silhouettes import are_silhouettes
 from dissim.measures.representation import (
     Representation,
     RepresentationLike,
@@ -25,6 +26,8 @@ LONGEST_PROFILE = 2000
 FEW_OBJECTS = 10
 # Strings from the first length on are sequences, and past the second their edit distance is slow.
 SEQUENCE, LONGEST_EDITED = 20, 500
+# Matching the contours of more images than this takes minutes.
+MOST_MATCHED = 6000
 
 # "auto", "precomputed", representations, or the names of matrices.
 Choice = RepresentationLike | Sequence[RepresentationLike]
@@ -73,6 +76,8 @@ def default_representations(data: Dataset) -> list[str]:
     if data.kind == "images":
         some = take(data.objects, np.arange(0, len(data), 1 + len(data) // 300))
         names += ["size"] if len({image.shape for image in some}) == 1 else []
+        if len(data) <= MOST_MATCHED and are_silhouettes(some):
+            names.append("shape_context")
     return names
 
 

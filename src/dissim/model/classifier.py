@@ -36,7 +36,7 @@ class DissimilarityClassifier(PosteriorClassifier):
     max_prototypes : int, optional
         Select at most this many prototypes, so that the model is small and predicts fast.
     kind : str, optional
-        Such as "images" or "points". By default it is inferred from X.
+        Such as "images", "photos" or "points". By default it is inferred from X.
     random_state : int, Generator or None
         Draws the samples. Up to 1,000 objects, and with all prototypes, nothing is random.
     n_jobs : int
@@ -72,7 +72,7 @@ class DissimilarityClassifier(PosteriorClassifier):
         self.n_jobs = n_jobs
 
     def fit(self, X: Objects, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Choose and fit. Images are 2-D arrays of any sizes, light on dark or dark on light.
+        """Choose and fit. Images are grey or RGB arrays of any sizes: drawings or photographs.
 
         Objects with the same value in `groups` stay together in the validation.
         """
@@ -136,7 +136,8 @@ class DissimilarityClassifier(PosteriorClassifier):
         columns = (
             getattr(self, "feature_names_in_", None) if kind in ("vectors", "tables") else None
         )
-        return Dataset(kind, objects, None, names, columns=columns)
+        reading = {"tones": self.tones_} if hasattr(self, "tones_") and kind == "photos" else {}
+        return Dataset(kind, objects, None, names, columns=columns, reading=reading)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

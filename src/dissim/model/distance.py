@@ -11,7 +11,7 @@ from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.fusion import weighted_sum
 from dissim.datasets.dataset import Objects, take
 from dissim.images.batches import refuse
-from dissim.measures.features import BLOCK, FEATURES
+from dissim.measures.features import BLOCK, get_features
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.representation import Representation
 from dissim.measures.sources import Computed, Stored
@@ -41,7 +41,7 @@ class Products:
 
     def describe(self, rows: np.ndarray, n_jobs: int = 1, rotation: float = 0) -> np.ndarray:
         """The features of the objects `rows`."""
-        is_rotated = rotation and FEATURES[str(self.representation.features)].rotatable
+        is_rotated = rotation and get_features(self.representation.features or "").rotatable
         if self.vectors is not None and not is_rotated:
             return self.vectors[rows]
 

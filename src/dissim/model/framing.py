@@ -12,7 +12,7 @@ from dissim.base.errors import ObjectError, renumbering
 from dissim.base.threads import blocks, thread_map
 from dissim.datasets.dataset import Objects, take
 from dissim.images.batches import NO_INK
-from dissim.measures.features import BLOCK, FEATURES
+from dissim.measures.features import BLOCK, get_features
 from dissim.measures.representation import Representation
 from dissim.measures.sources import Stored
 from dissim.model.distance import WeightedSum
@@ -36,7 +36,7 @@ def _along(ink: np.ndarray) -> tuple[float, float, float]:
 def framed(distance: WeightedSum) -> list[Representation]:
     """The terms of a distance that see where or how large the ink is."""
     computed = [each.representation for each in distance.sources if not isinstance(each, Stored)]
-    return [each for each in computed if each.features and FEATURES[each.features].uses_frame]
+    return [each for each in computed if each.features and get_features(each.features).uses_frame]
 
 
 def framings(distance: WeightedSum, images: Objects, rows: np.ndarray, n_jobs: int) -> np.ndarray:

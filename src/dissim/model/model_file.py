@@ -18,6 +18,8 @@ from dissim.base.files import atomic
 from dissim.classifiers.stacking import Stack
 from dissim.datasets.packing import from_arrays, to_arrays
 from dissim.io.options import KEPT
+from dissim.measures.features import is_users
+from dissim.measures.presets import PRESETS
 from dissim.measures.representation import Representation
 from dissim.measures.scalings import Learned
 from dissim.measures.sources import Computed, Stored
@@ -26,6 +28,7 @@ from dissim.model.familiarity import Familiarity
 from dissim.model.format1 import migrate
 from dissim.model.framing import SLACK
 from dissim.model.model import Fallback, Model, Rule
+from dissim.photos.pretrained import PREFIX, locate
 
 FORMAT, VERSION = "dissim model", 2
 DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, TypeError, ValueError, MemoryError)
@@ -80,8 +83,8 @@ def _pack(name: str, source: Source, prefix: str, arrays: dict[str, Any]) -> dic
         term["matrix"], arrays[f"{prefix}columns"] = source.matrix, source.columns
     if not isinstance(source, Stored):
         representation = source.representation
-        if not isinstance(representation.measure, str):
-            raise InputError(f"To save this model, give its measure {name} as module:function")
+        if not isinstance(representation.measure, str) or callable(representation.features):
+            raise InputError(f"To save this model, give {name} as module:function")
         term["representation"] = representation.to_dict()
         own = to_arrays(source.prototypes)
         if learned := representation.learned:
@@ -98,8 +101,8 @@ def load_model(path: str | Path, *, measure: str | Sequence[str] | None = None) 
     Parameters
     ----------
     measure : "module:function", or several
-        A model that uses a measure of your own loads only if you name that measure here, since
-        using it runs its code.
+        A model that uses a function of your own loads only if you name that function here, since
+        using it runs its code. Likewise, a pretrained network is downloaded only if it is named.
     """
     trusted = [measure] if isinstance(measure, str) else list(measure or ())
     try:
@@ -188,15 +191,20 @@ def _unpack_rule(
 def _unpack(term: dict[str, Any], arrays: Mapping[str, Any], trusted: list[str]) -> Source:
     if term["source"] == "stored":
         return Stored(None, arrays["columns"], term["matrix"])
-    measure = term["representation"]["measure"]
-    if not isinstance(measure, str):
-        raise ValueError("a measure has no name")
-    if ":" in measure and measure not in trusted:
-        raise InputError(
-            f"it would run the code of {measure!r}. If you trust that code, name it with "
-            "--measure, or in Python with load_model(path, measure=...)"
-        )
     representation = Representation.from_dict(term["representation"])
+    for named in representation.measure, representation.features or "":
+        if not isinstance(named, str):
+            raise ValueError("a measure has no name")
+        if is_users(named) and named not in trusted:
+            raise InputError(
+                f"it would run the code of {named!r}. If you trust that code, name it with "
+                "--measure, or in Python with load_model(path, measure=...)"
+            )
+        if named.startswith(PREFIX):
+            # A preset's name stands for its own model, whatever the file calls by that name.
+            allowed = [PRESETS.get(each, {}).get("features", each) for each in trusted]
+            download = named.partition("@")[0] in [each.partition("@")[0] for each in allowed]
+            locate(named.removeprefix(PREFIX), str(arrays["state.revision"]), download=download)
     if "scale" in arrays:
         state = _under("state.", arrays)
         learned = Learned(arrays["centre"], arrays["scale"], state, term.get("bound"))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dissim.datasets.dataset import Dataset
+from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.description import describe
 from dissim.datasets.kinds import KINDS
 from dissim.evaluation.assessment import Assessment
@@ -14,7 +14,8 @@ from dissim.evaluation.editing_variants import EditingVariant
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.results import Curves, standard_deviation
 from dissim.evaluation.wording import method_words
-from dissim.reporting.thumbnails import pair_preview, preview, samples
+from dissim.reporting.alignments import draw_matching, draw_warping
+from dissim.reporting.thumbnails import preview, samples, thumbnail
 
 SHOWN, MISTAKES = 24, 8
 
@@ -68,7 +69,12 @@ def model_section(data: Dataset, index: ObjectIndex, assessment: Assessment) -> 
         return [preview(data, row) for row in dict.fromkeys(predictions.neighbours[entry])]
 
     def matched(entry: int) -> str | None:
-        return pair_preview(data, predictions.rows[entry], predictions.neighbours[entry, 0])
+        pair = take(
+            data.objects, np.array([predictions.rows[entry], predictions.neighbours[entry, 0]])
+        )
+        if data.kind == "series":
+            return thumbnail(draw_warping(*pair))
+        return thumbnail(draw_matching(*pair)) if "shape_context" in assessment["used"] else None
 
     tested_groups = index.groups[index.test]
     return {

@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Mapping
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -22,13 +21,14 @@ def embedded(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
-def thumbnail(image: np.ndarray) -> str:
-    """`image` as dark ink on white, however its values are scaled."""
-    ink = np.asarray(image, dtype=float)
-    picture = Image.fromarray((255 - 255 * ink / (ink.max() or 1)).round().astype(np.uint8))
-    picture.thumbnail((3 * SIDE, SIDE))
+def thumbnail(image: np.ndarray | Image.Image) -> str:
+    """A picture as it is, or an array as dark ink on white, however its values are scaled."""
+    if isinstance(image, np.ndarray):
+        ink = image.astype(float)
+        image = Image.fromarray((255 - 255 * ink / (ink.max() or 1)).round().astype(np.uint8))
+    image.thumbnail((3 * SIDE, SIDE))
     png = io.BytesIO()
-    picture.save(png, "PNG")
+    image.save(png, "PNG")
     return embedded(png.getvalue())
 
 
@@ -40,15 +40,9 @@ def preview(data: Dataset, row: int) -> dict[str, Any]:
     return {
         "name": str(data.names[row]),
         "label": str(data.labels[row]),
-        "picture": thumbnail(shown) if isinstance(shown, np.ndarray) else None,
+        "picture": thumbnail(shown) if isinstance(shown, np.ndarray | Image.Image) else None,
         "text": shown[:60] if isinstance(shown, str) else None,
     }
-
-
-def pair_preview(data: Dataset, row: int, other: int) -> str | None:
-    """A picture of how two objects match, if their kind has one."""
-    draw = KINDS[data.kind].pair_preview
-    return thumbnail(resolve_name(draw)(data.objects[row], data.objects[other])) if draw else None
 
 
 def samples(

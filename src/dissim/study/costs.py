@@ -49,6 +49,12 @@ def indexing(design: Design) -> Cost:
     return Cost(400 + 1e-3 * objects, 10 + 2e-4 * objects)
 
 
+def describing(design: Design) -> Cost:
+    """Any of these may be a network, which takes a third of a second for an image."""
+    objects = sum(design.summary.counts)
+    return Cost(2000 + 0.02 * objects, 60 + 0.3 * objects)
+
+
 def distances(design: Design) -> Cost:
     rows, columns = design.curves.shard_shape
     return Cost(

@@ -2,12 +2,18 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from dissim.base.errors import InputError
 from dissim.evaluation.design import Protocol
 from dissim.evaluation.distances import AnyDefinition, is_learned
 from dissim.evaluation.shards import shard_count
+from dissim.measures.features import get_features
+from dissim.measures.representation import Definition
+from dissim.photos.pretrained import PREFIX, folder_checksum
 from dissim.study.choices import (
     choose_combinations,
     choose_representations,
@@ -147,7 +153,8 @@ class Design:
     """A study's settings, resolved for its data. Making one refuses what the data cannot give.
 
     The attributes `curves`, `editing`, `model_representations` and `searched_representations`
-    exist if the study has the part that needs them.
+    exist if the study has the part that needs them. `described` has, by folder, the definitions
+    whose features are costly.
     """
 
     def __init__(self, settings: Settings, summary: DatasetSummary) -> None:
@@ -164,3 +171,20 @@ class Design:
             self.model_representations = model_representations(settings, summary)
         if "search_costs" in parts:
             self.searched_representations = searched_representations(settings, summary)
+        used = dict(self.curves.representations) if "curves" in parts else {}
+        if "model" in parts:
+            names = settings["model"]["representations"]
+            used |= choose_representations(names, settings["definitions"], summary)
+        self.described = {
+            folder_name(name): each for name, each in used.items() if _is_costly(each)
+        }
+
+
+def _is_costly(definition: Mapping[str, Any]) -> bool:
+    return "features" in definition and get_features(definition["features"]).costly
+
+
+def local_weights(definition: Definition) -> str | None:
+    """The checksum of a pretrained model in a user's folder, which may change under one name."""
+    folder = definition["features"].partition(PREFIX)[2]
+    return folder_checksum(folder) if folder and Path(folder).is_dir() else None

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from dissim.base.errors import InputError
 from dissim.base.files import read_json, write_json
 from dissim.study.digests import PACKAGE, digest
-from dissim.study.messages import FOLDER, PROGRESS, READ, RESUME, find_mistake
+from dissim.study.messages import FOLDER, PROGRESS, READ, RESUME, STEP, find_mistake
 from dissim.study.running import cache_variables
 from dissim.study.settings import Settings, merge, read_settings
 
@@ -128,7 +128,7 @@ def _profile(profile: str | None) -> list[str]:
 
 def _follow(stream: Iterable[str], verbose: bool) -> tuple[list[str], str | None]:
     lines, said, rule = [], set(), None
-    form = "{desc} {bar:25} {n}/{total} jobs, {elapsed}"
+    form = "{desc} {bar:25} {n}/{total} jobs, {elapsed}{postfix}"
     with tqdm(total=1, bar_format=form, leave=False, disable=verbose or None) as bar:
         for whole in stream:
             # A line of progress can land in the middle of another.
@@ -137,7 +137,9 @@ def _follow(stream: Iterable[str], verbose: bool) -> tuple[list[str], str | None
                 done, total, rule = progress.split()
                 bar.n, bar.total = int(done), int(total)
                 bar.set_description_str(f"{rule.replace('_', ' '):20}")
-            if line.startswith(READ):
+            if line.startswith(STEP):
+                bar.set_postfix_str(line.removeprefix(STEP).strip())
+            elif line.startswith(READ):
                 if line not in said:
                     bar.write(line.removeprefix(READ).rstrip("\n"), sys.stdout)
                     sys.stdout.flush()

@@ -1,5 +1,6 @@
 """The lines by which the workflow and its jobs speak to the user, through the launcher."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ MISTAKE = "dissim: error: "
 FOLDER = "dissim: results go to "
 READ = "dissim: data: "
 PROGRESS = "dissim: progress: "
+STEP = "dissim: step: "
 RESUME = "run again: finished work is kept."
 
 
@@ -33,6 +35,11 @@ def announce_data(description: Iterable[str]) -> None:
     """Say what was read."""
     for line in description:
         say(READ + plain_text(line))
+
+
+def announce_step(step: str) -> None:
+    """Say how far a long job has come. This goes past the job's log, to the launcher."""
+    os.write(2, f"{STEP}{plain_text(step)}\n".encode())
 
 
 def plain_text(line: str) -> str:

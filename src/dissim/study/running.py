@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from dissim.base.errors import InputError
+from dissim.measures.recall import remember
 from dissim.study.messages import RESUME, format_error
 
 # NumPy reports a short write with no number.
@@ -36,6 +37,8 @@ def run_script(main: Callable[[Job], None], job: Job) -> None:
     try:
         with Path(job.log[0]).open("w") as log, redirect_stdout(log), redirect_stderr(log):
             try:
+                for folder in job.input.get("features", ()):
+                    remember(folder)
                 main(job)
             except InputError as error:
                 print(format_error(error))

@@ -110,8 +110,8 @@ def _typed(value: Any, text: bool = False) -> Any:
     if isinstance(value, dict):
         typed = {str(key): _typed(each, key in TEXT) for key, each in value.items()}
         # Only its author knows what the options of a user's own measure are meant to be.
-        is_own_measure = ":" in str(value.get("measure")) and "options" in value
-        return typed | {"options": value["options"]} if is_own_measure else typed
+        is_own = ":" in str(value.get("measure")) and "options" in value
+        return typed | {"options": value["options"]} if is_own else typed
     if isinstance(value, list):
         return [_typed(each, text) for each in value]
     if text:
