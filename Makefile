@@ -24,9 +24,11 @@ benchmark: $(READY)
 		--requirements pyproject.toml --extra benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# PyTorch is left out, since each machine needs its own build of it.
 lock: $(READY)
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header \
-		--no-annotate pyproject.toml --output-file requirements.lock
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		$(foreach extra,parquet slurm test lint benchmark,--extra $(extra)) \
+		pyproject.toml --output-file requirements.lock
 
 # Without compiled bytecode, every job's imports take two to four times as long.
 $(READY): requirements.lock pyproject.toml

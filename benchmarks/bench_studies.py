@@ -32,7 +32,7 @@ def study(*words: Any, settings: dict[str, Any] | None = None) -> Path:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     (folder / "settings.json").write_text(json.dumps(settings or {}))
     said = command(DISSIM, "run", *words, "--configfile", "settings.json", folder=folder)
-    return (folder / said.splitlines()[-1].removeprefix("Report: ")).parent
+    return (folder / said.partition("Report: ")[2].splitlines()[0]).parent
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

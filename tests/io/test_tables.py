@@ -153,7 +153,7 @@ def test_the_reading_carries_columns_over_to_new_objects(read):
 
 def test_messages_name_flags_that_exist():
     flags = {parameter.name: parameter.opts[0] for parameter in run.params}
-    for name in vars(Options()).keys() - {"labelled", "scored", "header", "skip_faults"}:
+    for name in vars(Options()).keys() - {"labelled", "scored", "header", "skip_faults", "tones"}:
         assert option(name) == f"{name} ({flags[name]})"
 
 

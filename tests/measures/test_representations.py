@@ -25,6 +25,8 @@ def example(kind):
         digits = dissim.load_builtin("digits", classes=[3, 8], per_class=20)
         objects = digits.objects[np.argsort(digits.labels)].reshape(2, 20, 63, 63)
         objects = objects.swapaxes(0, 1).reshape(40, 63, 63)
+    elif kind == "photos":
+        objects = [rng.integers(100 * label, 150, (9, 9, 3), np.uint8) for label in LABELS]
     elif kind == "strings":
         objects = ["".join(rng.choice(list("abcd"[label:]), 9)) for label in LABELS]
     elif kind == "series":

@@ -1,4 +1,6 @@
+import base64
 import html
+import io
 import json
 import re
 import shutil
@@ -10,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from dissim import load_model
 from tests.model.test_series import waves
+from tests.photos.samples import photos, saved
 from tests.workflow.running import dissim, table
 
 SHAPES = {"=round $x^$": "ellipse", "<b>bör {box}": "rectangle"}
@@ -214,3 +217,27 @@ def test_the_accuracy_study_scores_ones_own_images_and_records_them(tmp_path):
     assert float(table(results / "accuracy.csv")[0]["error"]) < 0.1
     provenance = json.loads((results / "provenance.json").read_text())
     assert list(provenance["data_checksums"]) == ["images of mine"]
+
+
+COUNTING = """
+def embed(images):
+    with open("calls.txt", "a") as file:
+        print(len(images), file=file)
+    return [image.mean(axis=(0, 1)) for image in images]
+"""
+
+
+def test_photographs_are_shown_and_a_function_embeds_each_of_them_once(tmp_path):
+    (tmp_path / "mine.py").write_text(COUNTING)
+    saved(tmp_path / "pictures", *photos(30))
+    done = run(
+        tmp_path, "pictures", "--representation", "mine:embed", "--representation", "patches"
+    )
+    assert "of the kind photos" in done.stdout and "Held-out error: 0.0%" in done.stdout
+    assert sum(map(int, (tmp_path / "calls.txt").read_text().split())) == 30
+    page = (tmp_path / "results/pictures/report.html").read_text(encoding="utf-8")
+    shown = re.search(r'class="object" src="data:image/png;base64,([^"]+)', page)[1]
+    assert np.array_equal(Image.open(io.BytesIO(base64.b64decode(shown))), photos(1)[0][0])
+    saved(tmp_path / "new", *photos(6, seed=1))
+    words = "predict", "results/pictures/model.dissim", "new", "-o", "out.csv"
+    assert "The error is 0.0%" in dissim(tmp_path, *words, "--measure", "mine:embed").stdout

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from dissim.base.errors import ObjectError
 from dissim.datasets.cells import as_cells, row_keys, row_words
 from dissim.datasets.dataset import Objects
 from dissim.datasets.image_store import image_keys, open_images, save_images
 from dissim.datasets.packing import from_arrays, to_arrays
-from dissim.datasets.photos import check_pictures
+from dissim.datasets.photos import check_pictures, picture
 from dissim.datasets.series import as_series, draw_series
 
 FULL_INK = 255
@@ -95,7 +94,7 @@ class ObjectKind:
     offered: tuple[str, ...] = ()
     gamma: float = 1
     check: Callable[[Objects], Objects] = as_arrays
-    preview: Callable[[Any], str | np.ndarray | Image.Image] | None = None
+    preview: Callable[[Any], object] | None = None
     measured_as: tuple[str, ...] = ()
     has_columns: bool = False
     save: Callable[[Objects, Path, int], None] = save_arrays
@@ -119,7 +118,7 @@ KINDS = {
     "photos": ObjectKind(
         ("patches", "colour", "texture", "edges", "thumbnail"),
         check=check_pictures,
-        preview=Image.fromarray,
+        preview=picture,
         measured_as=("vectors",),
         save=save_images,
         open=open_images,

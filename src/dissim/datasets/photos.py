@@ -1,12 +1,16 @@
 """Photographs: uint8 arrays of (height, width) grey tones or (height, width, 3) colours."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
 from dissim.base.errors import ObjectError
 from dissim.datasets.dataset import Objects
+
+# Planning a study should not wait for Pillow.
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 Tones = Sequence[float]
 
@@ -44,7 +48,7 @@ def as_photos(objects: Objects, tones: Tones | None = None) -> list[np.ndarray]:
         if photo.dtype != np.uint8:
             levels = (photo.astype(np.float32) - black) * (255 / (white - black))
             photo = np.rint(levels).clip(0, 255).astype(np.uint8)
-        return np.asarray(flattened(Image.fromarray(photo))) if photo.shape[2:] == (4,) else photo
+        return np.asarray(flattened(picture(photo))) if photo.shape[2:] == (4,) else photo
 
     return [*map(scaled, photos)]
 
@@ -60,8 +64,17 @@ def check_pictures(objects: Objects) -> list[np.ndarray]:
     return pictures
 
 
-def flattened(image: Image.Image) -> Image.Image:
+def picture(photo: np.ndarray) -> "Image":
+    """A photograph as Pillow's image."""
+    from PIL import Image
+
+    return Image.fromarray(photo)
+
+
+def flattened(image: "Image") -> "Image":
     """An image as grey or RGB, with what is transparent laid on white, as viewers show it."""
+    from PIL import Image
+
     mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
@@ -70,5 +83,6 @@ def flattened(image: Image.Image) -> Image.Image:
 
 def resized(photo: np.ndarray, side: int, mode: str) -> np.ndarray:
     """A square copy in the mode "L" or "RGB"."""
-    square = Image.fromarray(photo).resize((side, side), Image.Resampling.BILINEAR)
-    return np.asarray(square.convert(mode))
+    from PIL.Image import Resampling
+
+    return np.asarray(picture(photo).resize((side, side), Resampling.BILINEAR).convert(mode))

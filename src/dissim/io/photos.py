@@ -16,8 +16,10 @@ from dissim.io.pixels import Budget, decode_photo, fitted, open_image
 
 # This many images are looked at, at this size.
 SAMPLE, GLANCE = 31, 128
-# A drawing has at most this share of middle tones, or at least this share of plain paper.
-MIDDLE, PAPER = 0.3, 0.6
+# A drawing has at most this share of middle tones, or at least this share of paper.
+MIDDLE, PAPER = 0.3, 0.7
+# The share of pixels at each end of the tones that may be mere highlights or shadows.
+STRAYS = 0.02
 # Colour counts where the ink covers this share of the frame, and its tint varies by this much.
 COVERED, TINTS = 0.1, 25
 
@@ -46,11 +48,13 @@ def are_photos(images: Sequence[np.ndarray]) -> bool:
 
 def _is_drawing(pixels: np.ndarray) -> bool:
     grey = np.atleast_3d(pixels)[..., :3].mean(axis=2)
-    tones = (grey - grey.min()) / (np.ptp(grey) or 1)
-    paper = np.median(tones)
-    # Paper that is grainy or unevenly lit has middle tones, but they keep to one side of the ink.
-    is_on_paper = abs(paper - 0.5) > 0.2 and np.mean(abs(tones - paper) < 0.15) > PAPER
-    return bool(is_on_paper or np.mean(abs(tones - 0.5) < 0.25) < MIDDLE)
+    low, high = np.quantile(grey, [STRAYS, 1 - STRAYS])
+    if np.mean(abs(grey - (low + high) / 2) < (high - low) / 4) < MIDDLE:
+        return True
+    # Grainy or unevenly lit paper has many tones, but the ink stands apart from them all.
+    quarters = np.histogram(grey, 4)[0] / grey.size
+    quarters = quarters if quarters[:2].sum() > 0.5 else quarters[::-1]
+    return bool(quarters[:2].sum() > PAPER and quarters[3] > quarters[2] / 2)
 
 
 def _colour_of_ink(photo: np.ndarray) -> tuple[float, np.ndarray]:

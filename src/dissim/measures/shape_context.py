@@ -20,8 +20,11 @@ from dissim.measures.measure import Measure
 SIZE = 128
 POINTS = contours.POINTS // 2
 # No pair of points costs more than CAP. Costs under ROUNDING are what float32 makes of zero.
-CAP, ROUNDING = 0.2, 1e-5
-PENALTY, BAND = 0.05, 6
+CAP, ROUNDING = 0.2, 2e-5
+PENALTY, BAND = 1 / 64, 4
+# Adding this to a cost and taking it off again leaves so few digits that sums of costs are exact.
+# They are then the same in either direction along a contour.
+COARSE = 64
 BANDS = np.repeat(np.array([[-BAND], [BAND]], np.float32), WIDTH, axis=1)
 
 
@@ -81,12 +84,12 @@ def _room() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 @kernel
 def _to_costs(plain: np.ndarray, mirrored: np.ndarray) -> None:
     """Turn the products of the two parts of the contexts into the costs of both mirror images."""
-    one, cap = broadcast(np.float32(1 - ROUNDING)), broadcast(np.float32(CAP))
-    zero = broadcast(np.float32(0))
+    zero, cap = broadcast(np.float32(COARSE)), broadcast(np.float32(COARSE + CAP))
+    one = broadcast(np.float32(COARSE + 1 - ROUNDING))
     for at in range(0, plain.size, LANES):
         kept, negated = one - load(plain, at), load(mirrored, at)
-        store(plain, at, minimum(maximum(kept - negated, zero), cap))
-        store(mirrored, at, minimum(maximum(kept + negated, zero), cap))
+        store(plain, at, minimum(maximum(kept - negated, zero), cap) - zero)
+        store(mirrored, at, minimum(maximum(kept + negated, zero), cap) - zero)
 
 
 def _match(

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from dissim.base.errors import InputError
+from dissim.datasets.photos import picture
 
 PREFIX = "pretrained:"
 FILES = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
@@ -109,8 +109,12 @@ def embed(name: str, photos: Sequence[np.ndarray], state: Mapping[str, np.ndarra
         processor, network = _load(name, str(state["revision"]))
         import torch
 
-        images = [Image.fromarray(photo).convert("RGB") for photo in photos]
+        # The whole photograph counts, where the processor would cut off its margins.
+        size = dict(getattr(processor, "crop_size", None) or processor.size)
+        side = size.get("height") or size["shortest_edge"]
+        images = [picture(photo).convert("RGB").resize((side, side)) for photo in photos]
+        inputs = processor(images, do_resize=False, do_center_crop=False, return_tensors="pt")
         with torch.inference_mode():
-            output = network(**processor(images, return_tensors="pt")).last_hidden_state.numpy()
+            output = network(**inputs).last_hidden_state.numpy()
     parts = [output.mean((2, 3))] if output.ndim == 4 else [output[:, 0], output[:, 1:].mean(1)]
     return np.hstack([part / np.linalg.norm(part, axis=1, keepdims=True) for part in parts])
