@@ -46,6 +46,7 @@ def on_matrix(**options):
         DissimilarityTransformer(),
         DissimilarityTransformer("precomputed"),
         LinearNormalClassifier(),
+        LinearNormalClassifier(0),
         NearestPrototypeClassifier(),
         NearestPrototypeClassifier("precomputed"),
         NeighboursClassifier(),
@@ -126,6 +127,19 @@ def test_lnc_with_little_regularisation_is_scikit_learns():
     )
 
 
+@pytest.mark.parametrize("width", [5, 60])
+def test_lnc_without_regularisation_is_scikit_learns_least_squares(width):
+    (X, y), new = blobs(40, width), blobs(50, width, seed=1)[0]
+    ours = LinearNormalClassifier(0).fit(X, y).predict_log_proba(new)
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
+    inverse = np.linalg.pinv(theirs.covariance_, 1e-10)
+    odds = (new - theirs.means_.mean(axis=0)) @ inverse @ (theirs.means_[1] - theirs.means_[0])
+    if width < len(X):
+        np.testing.assert_allclose(odds, theirs.decision_function(new))
+    # scikit-learn divides each class's scatter by n, not n - 1.
+    np.testing.assert_allclose((ours[:, 1] - ours[:, 0]) * 20 / 19, odds)
+
+
 def test_the_default_lnc_has_no_peak():
     (X, y), (new, truth) = blobs(60, 58, gap=4), blobs(2000, 58, gap=4, seed=1)
     assert LinearNormalClassifier(1e-9).fit(X, y).score(new, truth) < 0.8
@@ -167,7 +181,7 @@ def test_the_trained_combiner_ignores_a_member_that_only_memorises():
 @pytest.mark.parametrize(
     ("estimator", "message"),
     [
-        (LinearNormalClassifier(0), "regularisation"),
+        (LinearNormalClassifier(-0.1), "regularisation"),
         (NeighboursClassifier(k=99), "k must be"),
         (ParzenClassifier(width=0), "width must be"),
         (DissimilarityTransformer(fusion="add"), "fusion must be"),

@@ -16,11 +16,11 @@ def sample(counts, width, seed=0):
     ], labels
 
 
-def plain_lnc(features, labels, test, r=0.0):
+def plain_lnc(features, labels, test, r=0.0, invert=np.linalg.inv):
     classes = [features[labels == label] for label in np.unique(labels)]
     priors = np.array([len(members) / len(labels) for members in classes])
     pooled = sum(p * np.atleast_2d(np.cov(x.T)) for p, x in zip(priors, classes, strict=True))
-    inverse = np.linalg.inv((1 - r) * pooled + r * np.diag(np.diag(pooled)))
+    inverse = invert((1 - r) * pooled + r * np.diag(np.diag(pooled)))
     offsets = [test - members.mean(axis=0) for members in classes]
     squares = np.array([np.einsum("ij,jk,ik->i", each, inverse, each) for each in offsets])
     return log_softmax(np.log(priors) - squares.T / 2, axis=1)
@@ -36,6 +36,34 @@ def test_every_width_equals_a_fresh_fit_regularised_only_when_singular(counts, s
     for k, ours in zip(widths, curve, strict=True):
         expected = plain_lnc(features[:, :k], labels, test[:, :k], 0.01 * (k > rank))
         np.testing.assert_allclose(ours, expected, rtol=1e-6, atol=1e-7)
+
+
+def pseudo_inverse(covariance):
+    return np.linalg.pinv(covariance, 1e-12)
+
+
+@given(st.lists(st.integers(3, 12), min_size=2, max_size=4), st.integers(0, 99), st.booleans())
+def test_without_regularisation_every_width_uses_the_pseudo_inverse(counts, seed, always):
+    rank = sum(counts) - len(counts)
+    features, labels = sample(counts, rank + 9, seed)
+    test = np.random.default_rng(seed).normal(size=(7, rank + 9))
+    widths = [1, rank - 2, rank + 1, rank + 9]
+    moments = class_moments(features, labels, len(counts))
+    curve = fit_lnc(moments, widths, regularisation=0, always=always).log_posteriors(test)
+    for k, ours in zip(widths, curve, strict=True):
+        expected = plain_lnc(features[:, :k], labels, test[:, :k], invert=pseudo_inverse)
+        np.testing.assert_allclose(ours, expected, rtol=1e-6, atol=1e-7)
+
+
+@given(st.integers(0, 99))
+def test_without_regularisation_redundant_columns_add_nothing(seed):
+    features, labels = sample([30, 21], 4, seed)
+    redundant = [np.full(51, 12345.678), features[:, 1], features[:, 0] + features[:, 2]]
+    padded = np.column_stack([*redundant, features])
+    rules = fit_lnc(class_moments(padded, labels, 2), [1, 7], regularisation=0)
+    constant, whole = rules.log_posteriors(padded)
+    np.testing.assert_allclose(np.exp(constant), [[30 / 51, 21 / 51]] * 51)
+    np.testing.assert_allclose(whole, plain_lnc(features, labels, features), atol=1e-8)
 
 
 def test_agrees_with_scikit_learn():

@@ -63,6 +63,12 @@ def test_numbers_that_arrive_as_text_are_numbers_and_names_stay_text():
     assert (settings["study"], settings["data"]["path"]) == ("2027", "007")
 
 
+def test_regularisation_may_be_zero_but_not_so_small_that_rounding_loses_it():
+    assert complete_settings({"lnc": {"regularisation": 0}}, ROOT)["lnc"]["regularisation"] == 0
+    with pytest.raises(InputError, match="regularisation"):
+        complete_settings({"lnc": {"regularisation": 1e-12}}, ROOT)
+
+
 def test_the_options_of_ones_own_measure_stay_as_typed(tmp_path):
     (tmp_path / "a.yaml").write_text(
         "definitions:\n"

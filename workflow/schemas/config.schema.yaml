@@ -77,7 +77,8 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      regularisation: {type: number, minimum: 1.0e-8, maximum: 1}
+      # 0 means the pseudo-inverse. A value just above it would be lost in rounding.
+      regularisation: {type: number, maximum: 1, if: {const: 0}, else: {minimum: 1.0e-8}}
       always_regularise: {type: boolean}
   combining:
     type: object

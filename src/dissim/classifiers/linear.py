@@ -28,9 +28,10 @@ class LinearNormalClassifier(PosteriorClassifier):
 
     Parameters
     ----------
-    regularisation : "auto", or float above 0 and up to 1
+    regularisation : "auto", or float from 0 to 1
         The r of the covariance (1 - r) G + r diag(G). "auto" chooses it by five-fold validation,
         which keeps the classifier off its peak where columns are about as many as objects.
+        With 0, the pseudo-inverse of a singular G is used, as in PRTools' `ldc`.
 
     Attributes
     ----------
@@ -51,10 +52,8 @@ class LinearNormalClassifier(PosteriorClassifier):
         chosen = self.regularisation
         if chosen == "auto":
             chosen = self._choose(X, labels, checked_groups(X, groups))
-        if isinstance(chosen, str) or not 0 < chosen <= 1:
-            raise InputError(
-                f"regularisation must be 'auto' or above 0 and up to 1, not {chosen!r}"
-            )
+        if isinstance(chosen, str) or not 0 <= chosen <= 1:
+            raise InputError(f"regularisation must be 'auto' or from 0 to 1, not {chosen!r}")
         with serial_blas():
             moments = class_moments(X, labels, len(self.classes_))
             self.rules_ = fit_lnc(moments, regularisation=chosen, always=True)

@@ -105,7 +105,7 @@ def fit_lnc(
     Parameters
     ----------
     regularisation : float
-        The r of (1 - r) G + r diag(G), above 0.
+        The r of (1 - r) G + r diag(G). With 0, the pseudo-inverse of a singular G is used.
     always : bool
         Whether to regularise every classifier, or only those whose covariance is singular.
     """
@@ -122,10 +122,17 @@ def fit_lnc(
     # Rounding leaves a constant column a tiny variance, which must not pass for information.
     floor = 1e-20 * (moments.means[:, :width] ** 2).max(axis=0) + 1e-200
     variances = np.maximum(covariance.diagonal(), floor)
-    regular = 0 if always else widths[widths <= moments.rank].max(initial=0)
+    regular = 0 if always and regularisation else widths[widths <= moments.rank].max(initial=0)
     factors = [_regular_factor(covariance[:regular, :regular], variances)]
     singular = widths > len(factors[0])
-    if singular.any():
+    if not regularisation:
+        varying = covariance.diagonal() >= floor
+        for index, size in zip(np.flatnonzero(singular), widths[singular], strict=True):
+            kept = np.flatnonzero(varying[:size])
+            solved = _pseudo_solve(covariance[np.ix_(kept, kept)], means[kept], moments.rank)
+            weights[kept, index] = solved
+            offsets[index] = -0.5 * (means[kept] * solved).sum(axis=0)
+    elif singular.any():
         shrunk = (1 - regularisation) * covariance
         np.fill_diagonal(shrunk, variances)
         factors.append(_cholesky(shrunk)[0])
@@ -144,6 +151,15 @@ def fit_lnc(
     with np.errstate(divide="ignore"):
         offsets += np.log(moments.priors) - np.tensordot(centre, weights, 1)
     return LinearRules(weights, offsets)
+
+
+def _pseudo_solve(covariance: np.ndarray, means: np.ndarray, rank: int) -> np.ndarray:
+    """The pseudo-inverse of a covariance of at most this rank, times `means`."""
+    values, vectors = np.linalg.eigh(covariance)
+    kept = values > len(values) * np.spacing(values.max(initial=0))
+    # Rounding can lift an eigenvalue that must be zero over that tolerance.
+    kept[: max(0, len(values) - rank)] = False
+    return (vectors[:, kept] / values[kept]) @ (vectors[:, kept].T @ means)
 
 
 def _cholesky(covariance: np.ndarray) -> tuple[np.ndarray, int]:
