@@ -10,6 +10,7 @@ from .datasets.builtin import load_builtin as load_builtin
 from .datasets.dataset import Dataset as Dataset
 from .evaluation.diagnostics import diagnose as diagnose
 from .evaluation.embedding import embed as embed
+from .evaluation.embedding_transformer import PseudoEuclideanEmbedding as PseudoEuclideanEmbedding
 from .io.loading import load as load
 from .measures.driver import pairwise as pairwise
 from .measures.representation import Representation as Representation

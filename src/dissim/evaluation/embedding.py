@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dissim.base.checks import check_choice, check_number
 from dissim.base.errors import InputError
-from dissim.base.sampling import sample_indices
+from dissim.base.sampling import Seed, sample_indices
 from dissim.base.threads import blocks, serial_blas
 
 SAMPLE = 1000
+# The signs of the eigenvalues that each choice of `axes` keeps.
+SIGNS = {"all": (1, -1), "positive": (1,), "negative": (-1,)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +76,9 @@ def embed(
     D: ArrayLike,
     *,
     dimensions: int | None = None,
+    axes: str = "all",
     sample: int | None = SAMPLE,
-    random_state: int = 0,
+    random_state: Seed = 0,
 ) -> Embedding:
     """Embed objects as Q |Λ|^½, where Q Λ Qᵀ = −½ J D² J and J centres.
 
@@ -87,6 +91,8 @@ def embed(
     dimensions : int, optional
         Keep this many axes, those with the eigenvalues of largest size. By default all whose
         eigenvalues are not zero to rounding.
+    axes : {"all", "positive", "negative"}
+        Which axes to choose from, by the sign of their eigenvalues.
     sample : int or None
         Of more objects than this, a random sample spans the space and the rest are projected.
     random_state : int
@@ -96,20 +102,24 @@ def embed(
     The routine `pe_em` of DisTools, by Duin and Pękalska.
     """
     D = as_square(D)
-    if dimensions is not None and dimensions < 1:
-        raise InputError(f"dimensions must be at least 1, not {dimensions}")
+    check_choice("axes", axes, SIGNS)
+    if dimensions is not None:
+        check_number("dimensions", dimensions, 1)
+    if sample is not None:
+        check_number("sample", sample, 2)
     basis = sample_indices(len(D), sample, np.random.default_rng(random_state))
     squares = symmetric(checked(among(D, basis))) ** 2
     with serial_blas():
         values, vectors = np.linalg.eigh(inner_products(squares))
     values = without_rounding(values, D.dtype)
-    axes = np.argsort(-abs(values), kind="stable")[: np.count_nonzero(values)][:dimensions]
-    axes = axes[np.argsort(values[axes] < 0, kind="stable")]
-    kept, vectors = values[axes], vectors[:, axes]
+    order = np.argsort(-abs(values), kind="stable")
+    order = order[np.isin(np.sign(values[order]), SIGNS[axes])][:dimensions]
+    order = order[np.argsort(values[order] < 0, kind="stable")]
+    kept, vectors = values[order], vectors[:, order]
     # An eigenvector's sign is arbitrary, and would mirror the map from one machine to the next.
-    vectors *= np.sign(vectors[abs(vectors).argmax(axis=0), np.arange(len(axes))])
+    vectors *= np.sign(vectors[abs(vectors).argmax(axis=0), np.arange(len(kept))])
     lengths = np.sqrt(abs(kept))
-    coordinates = np.empty((len(D), len(axes)))
+    coordinates = np.empty((len(D), len(kept)))
     coordinates[basis] = vectors * lengths
     projection = vectors * (-0.5 * np.sign(kept) / lengths)
     embedding = Embedding(values[::-1], kept, coordinates, basis, squares.mean(axis=0), projection)
