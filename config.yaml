@@ -46,6 +46,7 @@ lnc:
   # The covariance G becomes (1 - r) G + r diag(G) ...
   regularisation: 0.01
   # ... only where it is singular, as in the paper, or always, which removes the peak of the error.
+  # With a regularisation of 0, a singular G gets its pseudo-inverse.
   always_regularise: false
 
 combining:
