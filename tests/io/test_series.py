@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import savemat
 
 from dissim import InputError, load
 from dissim.evaluation.archive import method_means, with_published
@@ -68,6 +69,13 @@ def test_a_faulty_ts_file_is_named(text, message):
     Path("t.ts").write_text(text)
     with pytest.raises(InputError, match=message):
         load("t.ts")
+
+
+def test_a_cell_of_text_among_series_is_named():
+    cells = np.array([np.arange(3.0), np.arange(4.0), "abc", np.arange(5.0)], object)
+    savemat("c.mat", {"X": cells, "y": [0, 1, 0, 1]})
+    with pytest.raises(InputError, match="object 3 is no series"):
+        load("c.mat", kind="series")
 
 
 def fasta(path, headers):

@@ -109,3 +109,29 @@ def test_the_raw_folder_of_torchvision():
             Path(f"MNIST/raw/{split}-{name}-ubyte.gz").write_bytes(gzip.compress(content))
     data = load("MNIST")
     assert (data.labels.tolist(), data.test.tolist()) == (list("01201"), [0, 0, 0, 1, 1])
+
+
+def test_an_unlabelled_test_object_takes_no_prototype_with_it():
+    D = cdist(TABLE[["u", "v"]], TABLE[["u", "v"]][:5])
+    np.savez("a.npz", D=D[:5], labels=list("aabba"))
+    np.savez("b.npz", D=D[5:], labels=["a", "", "b"])
+    assert np.array_equal(load("a.npz", test="b.npz").objects, np.delete(D, 6, axis=0))
+
+
+def test_columns_of_splits_count_in_each_of_several_files():
+    Path("p.csv").write_text("word,label,part\ncat,a,train\ndog,b,train\ncart,a,test\n")
+    Path("q.csv").write_text("word,label,part\ndig,b,test\ncast,a,train\n")
+    Path("r.csv").write_text("word,label\ndug,b\ncoat,a\n")
+    assert load(["p.csv", "q.csv", "r.csv"]).test.tolist() == [0, 0, 1, 1, 0, 0, 0]
+
+
+def test_new_objects_have_no_test_set():
+    TABLE.to_csv("t.csv", index=False)
+    with pytest.raises(InputError, match="test goes with training data"):
+        load("t.csv", test="t.csv", labelled=False)
+
+
+def test_a_gzipped_split_is_found_in_any_letter_case():
+    for name in "TRAIN.CSV.GZ", "TEST.CSV.GZ":
+        Path(name).write_bytes(gzip.compress(TABLE.to_csv(index=False).encode()))
+    assert "In TRAIN:" in load(".").notes[0]

@@ -37,7 +37,8 @@ class Entry:
     @property
     def stem(self) -> str:
         """The name without folders and extension."""
-        return posixpath.splitext(posixpath.basename(self.name).removesuffix(".gz"))[0]
+        name = posixpath.basename(self.name)
+        return posixpath.splitext(name[:-3] if name.lower().endswith(".gz") else name)[0]
 
     @property
     def size(self) -> int:

@@ -20,7 +20,7 @@ from dissim.io.matrix_values import check_finite
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource, check_unique
 from dissim.io.sources import Sources
-from dissim.io.splits import WORDS
+from dissim.io.splits import TRAIN, WORDS
 
 # The kinds that a block of numbers may turn out to be.
 OF_NUMBERS = "vectors", "tables", "matrices", "images", "series"
@@ -161,6 +161,11 @@ def _concatenated(parts: list[ParsedSource], where: str, needs_labels: bool) -> 
                 raise InputError(f"{lacking[0].where} has no {role}, unlike the other files")
         else:
             setattr(whole, role, [text for part in parts for text in getattr(part, role)])
+    # A file that marks no split of its own holds training objects.
+    if any(part.splits for part in parts):
+        whole.splits = [
+            split for part in parts for split in part.splits or [TRAIN] * len(part.objects)
+        ]
     whole.reading = parts[0].reading
     whole.notes += dict.fromkeys(note for part in parts for note in part.notes)
     own = [name for part in parts if part.file_is_class for name in part.names or ()]
@@ -242,12 +247,12 @@ def _settle_numbers(part: ParsedSource, kind: str, options: Options) -> None:
 
 def _check_series(part: ParsedSource, options: Options) -> None:
     """Cut off padding and fill gaps. With `skip_faults`, the model will name a bad series."""
-    gaps = sum(bool(np.isnan(each).any()) for each in part.objects)
     if options.skip_faults:
         return
-    names = part.names or numbered(len(part.objects))
+    given, names = part.objects, part.names or numbered(len(part.objects))
     with naming([f"In {part.where}, object {name}" for name in names]):
-        part.objects = as_series(part.objects)
+        part.objects = as_series(given)
+    gaps = sum(bool(np.isnan(np.asarray(each, float)).any()) for each in given)
     lengths = sorted({each.shape[1] for each in part.objects})
     span = f"{lengths[0]:,}" + (f" to {lengths[-1]:,}" if lengths[1:] else "")
     filled = f" In {gaps:,} of them, padding was cut off or gaps were interpolated." if gaps else ""

@@ -98,8 +98,8 @@ def plain_number(label: str) -> str:
     return label
 
 
-def drop_unlabelled(part: ParsedSource) -> None:
-    """Leave out the objects that have no label, and in a matrix their columns too."""
+def drop_unlabelled(part: ParsedSource, options: Options) -> None:
+    """Leave out the objects that have no label, and in a training matrix their columns too."""
     labels = part.labels or []
     rows = [row for row, label in enumerate(labels) if label]
     if len(rows) == len(labels):
@@ -109,7 +109,7 @@ def drop_unlabelled(part: ParsedSource) -> None:
     names = part.names or numbered(len(labels))
     dropped = [name for name, label in zip(names, labels, strict=True) if not label]
     part.keep(rows)
-    if part.kind == "matrices" and part.columns:
+    if part.kind == "matrices" and part.columns and options.labelled:
         gone = set(dropped)
         columns = [column for column, name in enumerate(part.columns) if name not in gone]
         part.objects, part.columns = part.objects[:, columns], [part.columns[j] for j in columns]

@@ -131,7 +131,7 @@ def _read(
     if classes and not any(part.labels or ()):
         return None
     if classes or options.labelled:
-        drop_unlabelled(part)
+        drop_unlabelled(part, options)
     if not options.wants_labels:
         part.labels = part.groups = None
     files = part.objects if part.kind == "files" else []

@@ -121,6 +121,8 @@ def parse_options(given: dict[str, Any]) -> Options:
         given |= {"labelled": False, "scored": True}
     if given.get("skip_faults") and given.get("labelled", True):
         raise InputError("skip_faults is for new objects: set labelled to False")
+    if given.get("test") and not given.get("labelled", True):
+        raise InputError("test goes with training data: read new objects without it")
     if given.get("similarities") and not given.get("image_shape"):
         given.setdefault("kind", "matrices")
     return Options(**given)

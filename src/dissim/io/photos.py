@@ -42,7 +42,7 @@ def are_photos(images: Sequence[np.ndarray]) -> bool:
         return True
     if not any(each.ndim == 3 for each in glances):
         return False
-    covered, tints = zip(*map(_colour_of_ink, as_photos(glances)), strict=True)
+    covered, tints = zip(*map(_colour_of_ink, as_photos(glances, tone_range(glances))), strict=True)
     return bool(np.median(covered) > COVERED and np.std(tints, axis=0).max() > TINTS)
 
 
