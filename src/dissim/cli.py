@@ -138,6 +138,8 @@ def run(
         reading["labels"] = reading["labels"] and _absolute(reading["labels"])
         reading["test"] = tuple(map(_absolute, reading["test"]))
         published = published and _absolute(published)
+        if profile and profile != "slurm" and Path(profile).is_dir():
+            profile = _absolute(profile)
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
     changes = {

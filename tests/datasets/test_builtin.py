@@ -46,6 +46,7 @@ def test_a_draw_depends_on_the_seed_and_not_on_the_other_classes():
         ("digits", {"classes": [3, 11]}, "from 0 to 9"),
         ("digits", {"per_class": 1001}, "class 0 has 1000"),
         ("digits", {"copies": 0}, "at least 1"),
+        ("digits", {"per_class": 2.5}, "a whole number"),
         ("digits", {"partitions": [0]}, "no option 'partitions'"),
         ("sd19", {"partitions": [5]}, "must be among"),
     ],

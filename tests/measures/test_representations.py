@@ -108,3 +108,23 @@ def test_a_profile_in_the_curves_uses_the_columns_of_training_objects_only():
 def test_a_representation_of_another_kind_is_refused():
     with pytest.raises(InputError, match="rings measures images, but the data is vectors"):
         DissimilarityClassifier(["rings"]).fit(example("vectors").objects, LABELS)
+
+
+def test_the_series_with_other_channels_than_in_training_is_the_one_named():
+    known = np.random.default_rng(0).normal(size=(4, 2, 20))
+    fitted = get_representation("intervals").fit(known)
+    for new in [np.ones((3, 20)), *known], np.ones((2, 3, 20)):
+        with pytest.raises(InputError, match="object 0 has 3 channels, and training had 2"):
+            fitted.describe(new)
+
+
+def test_an_image_with_ragged_rows_is_named():
+    with pytest.raises(InputError, match="object 0 is not an image"):
+        get_representation("hamming").pairwise([[[1, 0], [1]]])
+
+
+def test_the_tones_of_a_photograph_do_not_depend_on_the_others():
+    thumbnail, photo = get_representation("thumbnail"), np.full((9, 9, 3), 0.2)
+    assert np.allclose(thumbnail.describe([photo, 255 * photo]), 0.2)
+    with pytest.raises(InputError, match="object 1 has values outside 0 to 255"):
+        thumbnail.describe([photo, 4000 * photo])

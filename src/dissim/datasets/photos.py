@@ -40,17 +40,21 @@ def tone_range(photos: Sequence[np.ndarray]) -> list[float]:
 
 
 def as_photos(objects: Objects, tones: Tones | None = None) -> list[np.ndarray]:
-    """Check photographs, and make them uint8. Other types span `tones`, or else their own range."""
-    photos = check_pictures(objects)
-    black, white = tones or tone_range(photos)
+    """Check photographs, and make them uint8. Other types run from black to white over `tones`.
 
-    def scaled(photo: np.ndarray) -> np.ndarray:
+    Without `tones`, each photograph is judged alone: white is 1 if no value is above it, else 255.
+    """
+    photos = check_pictures(objects)
+    for index, photo in enumerate(photos):
         if photo.dtype != np.uint8:
+            black, white = tones or tone_range([photo])
+            if not tones and (black < 0 or white > 255):
+                cause = "has values outside 0 to 255: scale it so that white is 1 or 255"
+                raise ObjectError(index, cause)
             levels = (photo.astype(np.float32) - black) * (255 / (white - black))
             photo = np.rint(levels).clip(0, 255).astype(np.uint8)
-        return np.asarray(flattened(picture(photo))) if photo.shape[2:] == (4,) else photo
-
-    return [*map(scaled, photos)]
+        photos[index] = np.asarray(flattened(picture(photo))) if photo.shape[2:] == (4,) else photo
+    return photos
 
 
 def check_pictures(objects: Objects) -> list[np.ndarray]:

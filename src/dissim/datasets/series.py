@@ -12,21 +12,25 @@ LARGEST = 1e15
 PICTURE, MOST_DRAWN = (240, 96), 6
 
 
-def as_series(objects: Any) -> Any:
+def as_series(objects: Any, channels: int | None = None) -> Any:
     """Series of shape (length,) or (channels, length), as a stack or else as a list.
 
-    NaN at the end of all channels is padding, and is cut off. Other gaps are interpolated.
+    NaN at the end of all channels is padding, and is cut off. Other gaps are interpolated. All
+    series must have the `channels` of training or, without those, as many as the first.
     """
     objects = objects[:]
     is_stack = isinstance(objects, np.ndarray) and objects.ndim in (2, 3) and objects.size
     if is_stack and objects.dtype.kind in "biuf" and objects.shape[-1] <= limits.SERIES_POINTS:
         stack = objects.astype(np.float64, copy=False)
         if stack.min() > -LARGEST and stack.max() < LARGEST:
-            return stack.reshape(len(stack), -1, stack.shape[-1])
+            stack = stack.reshape(len(stack), -1, stack.shape[-1])
+            if channels in (None, stack.shape[1]):
+                return stack
     series = [_one(each, index) for index, each in enumerate(objects)]
     for index, each in enumerate(series):
-        if len(each) != len(series[0]):
-            cause = f"has {len(each)} channels and the first has {len(series[0])}"
+        if len(each) != (channels or len(series[0])):
+            wanted = f"training had {channels}" if channels else f"the first has {len(series[0])}"
+            cause = f"has {len(each)} channels, and {wanted}"
             raise ObjectError(index, f"{cause}: a series has the shape (channels, length)")
     return np.array(series) if len({each.shape for each in series}) == 1 else series
 

@@ -42,7 +42,10 @@ def frozen(array: np.ndarray) -> np.ndarray:
 
 def is_point_set(candidate: Any) -> bool:
     """Whether an object is (k, 2) coordinates. An image two pixels wide must be bool or uint8."""
-    array = np.asarray(candidate)
+    try:
+        array = np.asarray(candidate)
+    except ValueError:
+        return False
     return array.ndim == 2 and array.shape[1] == 2 and array.dtype not in (bool, np.uint8)
 
 

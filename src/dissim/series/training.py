@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dissim.base.errors import ObjectError
 from dissim.datasets.dataset import Objects
 from dissim.datasets.series import as_series
 from dissim.series.steps import resampled
@@ -28,9 +27,7 @@ def learn_shape(objects: Objects) -> dict[str, np.ndarray]:
 
 def standardised(objects: Objects, state: Mapping[str, np.ndarray]) -> list[np.ndarray]:
     """Each series with its channels in the units of their deviations in training."""
-    series, channels = as_series(objects), len(state["levels"])
-    if len(series[0]) != channels:
-        raise ObjectError(0, f"has {len(series[0])} channels, and training had {channels}")
+    series = as_series(objects, channels=len(state["levels"]))
     return [(each - state["levels"]) / state["deviations"] for each in series]
 
 
