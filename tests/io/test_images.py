@@ -318,3 +318,12 @@ def test_a_zip_from_windows_with_accents_needs_its_encoding(tmp_path):
     with pytest.raises(InputError, match="--encoding"):
         load(path)
     assert load(path, encoding="cp437").labels.tolist() == ["café", "tea"]
+
+
+def test_a_bad_array_among_new_images_is_skipped_as_a_bad_file_is():
+    images = np.pad(np.ones((3, 4, 4)), [(0, 0), (2, 2), (2, 2)])
+    images[1, 0, 0] = np.nan
+    np.save("new.npy", images)
+    data = load("new.npy", labelled=False, kind="images", skip_faults=True)
+    assert data.faults == {1: "Image 2 of new.npy has pixels that are NaN or infinite"}
+    assert np.array_equal(data.objects[2], 255 * images[2])

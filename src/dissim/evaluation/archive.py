@@ -65,7 +65,7 @@ def with_published(rows: list[dict[str, Any]], path: str | None) -> "pd.DataFram
     import pandas as pd
 
     from dissim.io.entry import Entry
-    from dissim.io.tables import read_tables
+    from dissim.io.table_files import read_tables
 
     ours = pd.DataFrame(rows)
     if path is None:

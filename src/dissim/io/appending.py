@@ -11,6 +11,7 @@ from dissim.datasets.dataset import Dataset, Objects, numbered
 from dissim.datasets.kinds import KINDS
 from dissim.datasets.series import as_series
 from dissim.io.labels import same_words
+from dissim.io.parsed import repeats
 
 
 def append(data: Dataset, other: Dataset, split: str, *, is_test: bool) -> Dataset:
@@ -20,9 +21,10 @@ def append(data: Dataset, other: Dataset, split: str, *, is_test: bool) -> Datas
     if kind == "vectors" and not is_test and np.isnan(objects).any():
         kind = "tables"
     names = other.names
-    if np.isin(names, data.names).any() or len(set(names)) < len(names):
-        distinct = len(set(names)) == len(names)
-        names = np.char.add(f"{split}/", names if distinct else numbered(len(names)))
+    if repeats(names.tolist()):
+        names = np.char.add(f"{split}/", numbered(len(names)))
+    elif np.isin(names, data.names).any():
+        names = np.char.add(f"{split}/", names)
     spellings = same_words([*np.unique(data.labels), *np.setdiff1d(other.labels, data.labels)])
     labels = np.array([spellings.get(label, label) for label in other.labels.tolist()])
     groups = data.groups

@@ -26,7 +26,7 @@ ROLES = {
 def array_parts(entry: Entry, options: Options) -> list[ParsedSource]:
     """Read the variables that hold objects, each with the file's labels, groups and names."""
     variables = _variables(entry)
-    roles = _roles(variables, entry, options)
+    roles = _roles(variables, options)
     for key in options.variables:
         if key not in variables:
             raise InputError(f"{entry} has no variable {key!r}, only {', '.join(variables)}")
@@ -38,7 +38,7 @@ def array_parts(entry: Entry, options: Options) -> list[ParsedSource]:
     }
     if not data:
         raise InputError(f"{entry} holds no matrix, images or strings")
-    if any(isinstance(value, dict) or not _is_list(value) for value in data.values()):
+    if not all(map(_is_list, data.values())):
         # Beside a matrix, a list of text or a single row is something else, such as class names.
         lists = [key for key, value in data.items() if _is_list(value)]
         data = {key: value for key, value in data.items() if key not in lists}
@@ -57,10 +57,11 @@ def array_parts(entry: Entry, options: Options) -> list[ParsedSource]:
             columns |= {} if labels is None else {"labels": labels}
         for role, column in columns.items():
             if options.wants_labels or role in ("names", "columns"):
-                setattr(part, role, _texts(column, f"the {role} of {entry}", role == "labels"))
+                setattr(part, role, _role_texts(column, role, entry))
         if options.labelled and "labels" in roles and not parts:
             part.notes.append(f"In {entry.stem}: labels from variable {roles['labels']!r}.")
         _set_objects(part, value, options)
+        _check_sizes(part)
         if part.kind == "numbers" and roles.get("columns", "").lower() == "prototypes":
             part.kind = "matrices"
         parts.append(part)
@@ -74,14 +75,14 @@ def array_parts(entry: Entry, options: Options) -> list[ParsedSource]:
 def array_labels(entry: Entry, options: Options) -> ParsedSource:
     """Read a file of labels."""
     variables = _variables(entry)
-    roles = _roles(variables, entry, options)
+    roles = _roles(variables, options)
     if len(variables) == 1:
         roles = {"labels": next(iter(variables))}
     if "labels" not in roles:
         raise InputError(f"{entry} has no variable 'labels'")
     part = ParsedSource(str(entry), entry.stem)
     for role, key in roles.items():
-        setattr(part, role, _texts(variables[key], f"the {role} of {entry}", role == "labels"))
+        setattr(part, role, _role_texts(variables[key], role, entry))
     return part
 
 
@@ -133,10 +134,11 @@ def _may_be_labels(column: np.ndarray, sizes: set[int]) -> bool:
     return column.size in sizes and 2 * len(set(map(str, column.flat))) <= column.size
 
 
-def _roles(variables: dict[str, Any], entry: Entry, options: Options) -> dict[str, str]:
+def _roles(variables: dict[str, Any], options: Options) -> dict[str, str]:
+    """The variable of each role: the one that an option names, or else one of the usual names."""
     roles = {}
     for role, words in ROLES.items():
-        chosen = getattr(options, f"{role[:-1]}_column", None)
+        chosen = getattr(options, f"{role.removesuffix('s')}_column", None)
         if chosen in variables or (chosen and options.labelled):
             keys = [chosen] if chosen in variables else []
         else:
@@ -145,6 +147,10 @@ def _roles(variables: dict[str, Any], entry: Entry, options: Options) -> dict[st
         if keys:
             roles[role] = keys[0]
     return roles
+
+
+def _role_texts(column: Any, role: str, entry: Entry) -> list[str]:
+    return _texts(column, f"the {role} of {entry}", gaps=role == "labels")
 
 
 def _texts(column: Any, what: str, gaps: bool = False) -> list[str]:
@@ -204,15 +210,20 @@ def _set_objects(part: ParsedSource, value: Any, options: Options) -> None:
         last = len(value) != count == value.shape[-1]
         part.kind, value = "images", np.moveaxis(value, -1, 0) if last else value
     part.objects = value
-    for role in ROLES:
-        texts = getattr(part, role)
-        if role == "columns" and part.kind in ("images", "strings", "series"):
-            part.columns = None
-        elif texts and len(texts) != (size := value.shape[1] if role == "columns" else len(value)):
-            raise InputError(
-                f"{part.where} has {size:,} {'columns' if role == 'columns' else 'objects'} "
-                f"but {len(texts):,} {'names for them' if role == 'columns' else role}"
-            )
+    if part.kind not in ("numbers", "matrices"):
+        part.columns = None
+
+
+def _check_sizes(part: ParsedSource) -> None:
+    """Refuse labels, groups or names that are not one for each object or column."""
+    count = len(part.objects)
+    for role in "labels", "groups", "names":
+        if (texts := getattr(part, role)) and len(texts) != count:
+            raise InputError(f"{part.where} has {count:,} objects but {len(texts):,} {role}")
+    if part.columns and len(part.columns) != (width := part.objects.shape[1]):
+        raise InputError(
+            f"{part.where} has {width:,} columns but {len(part.columns):,} names for them"
+        )
 
 
 def _are_matrices(value: np.ndarray, options: Options) -> bool:

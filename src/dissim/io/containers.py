@@ -13,7 +13,7 @@ import pandas as pd
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
-from dissim.io.cells import TextTable
+from dissim.io.delimited import TextTable
 from dissim.io.entry import Entry
 from dissim.io.options import Options
 from dissim.io.titles import title_key

@@ -49,7 +49,7 @@ class Entry:
 
     def exists(self) -> bool:
         """Whether the file is there."""
-        return self.path in self.archive.namelist() if self.archive else Path(self.path).is_file()
+        return self.path in self.archive.NameToInfo if self.archive else Path(self.path).is_file()
 
     def open(self) -> IO[bytes]:
         """Open for reading, with cheap seeks."""
@@ -83,10 +83,16 @@ class Entry:
 
     def beside(self, name: str) -> "Entry":
         """The file that this one refers to by `name`."""
+        name = plain_path(name)
         path = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), name))
         named = Entry(name, path, self.archive)
         # Some lists, such as those of Places365, start paths within the data set with a slash.
         return self.beside(name[1:]) if name.startswith("/") and not named.exists() else named
+
+
+def plain_path(text: str) -> str:
+    """A path that a table lists, with forward slashes and no needless steps."""
+    return posixpath.normpath(text.replace("\\", "/"))
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from dissim.base.errors import InputError
 from dissim.io.entry import Entry, printable
 from dissim.io.options import Options, option
-from dissim.io.parsed import ParsedSource
+from dissim.io.parsed import ParsedSource, repeats
 from dissim.io.titles import POSITION
 
 FIELDS = re.compile(r"[\s|]+")
@@ -38,23 +38,21 @@ def read_fasta(entry: Entry, options: Options) -> list[ParsedSource]:
             if not options.skip_faults:
                 raise InputError(part.faults[row])
     names = [header.partition(" ")[0].partition("\t")[0] for header in headers]
-    is_named = all(names) and len(set(names)) == len(names)
+    is_named = all(names) and not repeats(names)
     part.names = names if is_named else None
     if options.label_column and POSITION.fullmatch(options.label_column) and not options.labels:
         position = int(options.label_column)
         fields = [FIELDS.split(header) for header in headers]
         # In new sequences, a header of one field is a name.
-        is_long = [len(own) >= max(abs(position), 2 - options.labelled) for own in fields]
-        place = position - (position > 0)
-        part.labels = [
-            own[place] if long else "" for own, long in zip(fields, is_long, strict=True)
-        ]
+        fewest = max(abs(position), 1 if options.labelled else 2)
+        place = position - 1 if position > 0 else position
+        part.labels = [own[place] if len(own) >= fewest else "" for own in fields]
         part.notes.append(f"Labels from field {position} of the headers.")
     elif not is_named and not options.labels:
         if 2 * len(set(headers)) <= len(headers):
             part.labels = headers
             part.notes.append("Labels from the headers.")
-        elif len(set(headers)) == len(headers):
+        elif not repeats(headers):
             part.names = headers
     if part.labels is None:
         part.advice = (

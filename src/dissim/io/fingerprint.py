@@ -43,8 +43,9 @@ def fingerprint(paths: Paths, **options: Any) -> str:
     content = (
         joint_checksum(files) if sum(state[0] for state in states) <= CONTENT_BYTES else states
     )
-    placeless = replace(parsed, labels=None, test=())
-    return hashlib.sha256(repr((placeless, content)).encode()).hexdigest()
+    # The files of labels and of a test set have counted by their content, and not by their paths.
+    without_paths = replace(parsed, labels=None, test=())
+    return hashlib.sha256(repr((without_paths, content)).encode()).hexdigest()
 
 
 def _listed_images(entry: Entry, options: Options) -> list[Entry]:
@@ -55,12 +56,12 @@ def _listed_images(entry: Entry, options: Options) -> list[Entry]:
             if not IMAGE_SUFFIX.search(file.read(1 << 16).decode(options.encoding, "ignore")):
                 return []
     # This imports pandas, which a study of other data should not wait for.
-    from dissim.io.tables import read_tables
+    from dissim.io.table_files import read_tables
 
-    images = []
+    images: list[Entry] = []
     with suppress(InputError):  # `load` explains what is wrong with the table
         for table in read_tables(entry, options):
             for column, cell in enumerate(table.sample[0]):
                 if is_image(cell):
-                    images += [entry.beside(n.replace("\\", "/")) for n in table.texts(column)]
+                    images += map(entry.beside, table.texts(column))
     return [image for image in images if image.exists()]

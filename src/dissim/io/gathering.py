@@ -1,6 +1,5 @@
 """Reading the files of one split, and joining them into one set of objects with their labels."""
 
-import math
 from collections.abc import Collection
 from dataclasses import replace
 from pkgutil import resolve_name
@@ -8,17 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from dissim.base.errors import InputError, naming
-from dissim.datasets.columns import is_counting
-from dissim.datasets.dataset import numbered
-from dissim.datasets.series import as_series
+from dissim.base.errors import InputError
 from dissim.io.entry import Entry
 from dissim.io.joining import add_labels, names_columns, shares_names
 from dissim.io.labels import label_by_folder, tidy_labels
 from dissim.io.matrices import default_names, join_matrices, looks_like_matrix, word_for_distances
-from dissim.io.matrix_values import check_finite
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource, check_unique
+from dissim.io.settling import note_roles, settle_numbers, settle_series
 from dissim.io.sources import Sources
 from dissim.io.splits import TRAIN, WORDS
 
@@ -33,26 +29,28 @@ def gather(
     if sources.labels:
         options = replace(options, labels=str(sources.labels[0]))
     parts, labels = _read_all(sources, where, options)
-    may_turn = len(parts) == 1 and parts[0].roles and not options.transpose
-    if may_turn and any(names_columns(source, parts[0]) for source in labels):
+    may_transpose = len(parts) == 1 and parts[0].roles and not options.transpose
+    if may_transpose and any(names_columns(source, parts[0]) for source in labels):
         return gather(sources, where, replace(options, transpose=True), classes)
+    # Several stacks of images, as IDX files are, may each have their own file of labels.
     if len(labels) == len(parts) > 1 and all(part.kind == "images" for part in parts):
         for part, source in zip(parts, labels, strict=True):
             add_labels(part, source, options)
         labels = []
 
-    kind, matrices = _kind(parts, where, options), ()
+    kind = _kind(parts, where, options)
+    matrices: tuple[str, ...] = ()
     needs_labels = options.labelled and not (labels or options.label_column)
     for part in parts:
         part.kind = "matrices" if kind == "matrices" else part.kind
         if needs_labels and part.roles and part.roles.free and part.labels is None:
-            from dissim.io.features import infer_labels
+            from dissim.io.feature_columns import infer_labels
 
             infer_labels(part, part.roles, options)
         if part.kind != "numbers":
-            _note_roles(part)
+            note_roles(part)
     if kind == "matrices":
-        part, matrices = join_matrices(parts, options)  # type: ignore[assignment]
+        part, matrices = join_matrices(parts, options)
     else:
         part = _concatenated(parts, where, not labels) if parts[1:] else parts[0]
     # A file of labels that serves several splits cannot be in the order of each.
@@ -69,9 +67,9 @@ def gather(
         default_names(part, options)
         part.reading["header"] = options.header or (options.labelled and part.columns)
     elif part.kind == "numbers":
-        _settle_numbers(part, kind, options)
+        settle_numbers(part, kind, options)
     if part.kind == "series":
-        _check_series(part, options)
+        settle_series(part, options)
     if options.labelled:
         advice = f": if that marks a group, name its column in {option('group_column')}"
         check_unique(part.names, part.where, "objects", "" if part.kind == "files" else advice)
@@ -113,6 +111,7 @@ def _read(entry: Entry, what: str, options: Options) -> Any:
 
 
 def _kind(parts: list[ParsedSource], where: str, options: Options) -> str:
+    """What the parts hold together. "vectors" may yet turn out to be a mixed table."""
     kinds = {"numbers" if part.kind == "matrices" else part.kind for part in parts}
     if len(kinds) > 1:
         raise InputError(f"{where} holds data of different kinds: give just the files to be read")
@@ -143,13 +142,14 @@ def _kind(parts: list[ParsedSource], where: str, options: Options) -> str:
 
 
 def _concatenated(parts: list[ParsedSource], where: str, needs_labels: bool) -> ParsedSource:
+    """The objects of several files as one part. Their names start with those of the files."""
     whole = ParsedSource(
         where, "", parts[0].kind, [item for part in parts for item in part.objects]
     )
     whole.names = [
         name if part.kind == "files" else f"{part.name}/{name}"
         for part in parts
-        for name in part.names or numbered(len(part.objects))
+        for name in part.row_names
     ]
     if all(part.file_is_class and part.labels is None for part in parts) and needs_labels:
         whole.notes.append("Labels from the names of the files.")
@@ -168,8 +168,10 @@ def _concatenated(parts: list[ParsedSource], where: str, needs_labels: bool) -> 
         ]
     whole.reading = parts[0].reading
     whole.notes += dict.fromkeys(note for part in parts for note in part.notes)
+    # Sequences keep their own names, if no two files share one.
     own = [name for part in parts if part.file_is_class for name in part.names or ()]
-    whole.names = own if len(set(own)) == len(whole.objects) else whole.names
+    if len(set(own)) == len(whole.objects):
+        whole.names = own
     starts = np.cumsum([0, *(len(part.objects) for part in parts)]).tolist()
     whole.faults = {
         start + row: cause
@@ -182,95 +184,6 @@ def _concatenated(parts: list[ParsedSource], where: str, needs_labels: bool) -> 
 def _class_name(stem: str) -> str:
     """The name of a file without its word for a split, so that pos_train and pos_test agree."""
     return WORDS.sub("", stem).strip("._- ") or stem
-
-
-def _note_roles(part: ParsedSource) -> None:
-    """Take over the last word on what a table's columns are for, and say it."""
-    if roles := part.roles:
-        if part.kind == "matrices":
-            roles.leave_out(sorted(set(roles.free) - set(roles.numbers)), "text")
-        if part.kind != "files":
-            part.names = (
-                part.names
-                if part.names and not is_counting(part.names)
-                else roles.texts("name") or part.names
-            )
-        part.groups = roles.texts("group") or part.groups
-        part.splits = roles.texts("split") or part.splits
-        table = roles.table
-        # A position means something in new data only with the header that it belongs to.
-        kept = {
-            role: j for role, j in roles.of.items() if table.header[j] or "header" in part.reading
-        }
-        part.reading |= dict.fromkeys(["label_column", "group_column", "name_column"])
-        part.reading |= {f"{role}_column": table.title(column) for role, column in kept.items()}
-        part.notes = roles.notes() + part.notes
-
-
-def _settle_numbers(part: ParsedSource, kind: str, options: Options) -> None:
-    """Turn a block of numbers into vectors, a mixed table or images."""
-    roles = part.roles
-    if kind == "series" and roles:
-        from dissim.io.features import choose_times
-
-        choose_times(part, roles, options)
-        _note_roles(part)
-        part.kind, part.columns = kind, None
-        return
-    if options.labelled:
-        check_finite(part, gaps=options.kind != "vectors")
-    if roles and kind != "images":
-        from dissim.io.features import choose_features
-
-        choose_features(part, roles, options)
-    _note_roles(part)
-    if kind == "images":
-        check_finite(part)
-        part.kind, part.objects, part.columns = kind, _as_images(part, options), None
-        return
-    is_mixed = part.objects.dtype == object
-    if not is_mixed:
-        part.objects = np.ascontiguousarray(part.objects, dtype=np.float64)
-        is_mixed = bool(np.isnan(part.objects).any())
-    part.kind = options.kind or ("tables" if is_mixed else "vectors")
-    if not options.labelled and not part.names:
-        part.names = part.groups
-    is_titled = roles and any(roles.table.header)
-    if not (options.kind or is_mixed or is_titled) and part.objects.min() >= 0:
-        part.notes.insert(
-            0,
-            "The columns of numbers were read as features, not as "
-            "dissimilarities: objects are compared by the distances between their rows. If "
-            f"they are dissimilarities to prototypes, set {option('kind', 'matrices')}.",
-        )
-
-
-def _check_series(part: ParsedSource, options: Options) -> None:
-    """Cut off padding and fill gaps. With `skip_faults`, the model will name a bad series."""
-    if options.skip_faults:
-        return
-    given, names = part.objects, part.names or numbered(len(part.objects))
-    with naming([f"In {part.where}, object {name}" for name in names]):
-        part.objects = as_series(given)
-    gaps = sum(bool(np.isnan(np.asarray(each, float)).any()) for each in given)
-    lengths = sorted({each.shape[1] for each in part.objects})
-    span = f"{lengths[0]:,}" + (f" to {lengths[-1]:,}" if lengths[1:] else "")
-    filled = f" In {gaps:,} of them, padding was cut off or gaps were interpolated." if gaps else ""
-    part.notes.append(f"Series: {span} points; channels: {len(part.objects[0])}.{filled}")
-
-
-def _as_images(part: ParsedSource, options: Options) -> np.ndarray:
-    """Each row as an image, whose pixels run along its lines."""
-    width = part.objects.shape[1]
-    shape = list(options.image_shape or [math.isqrt(width)] * 2)
-    if math.prod(shape) != width:
-        raise InputError(
-            f"The rows of {part.where} have {width:,} pixels, not {shape[0]} × {shape[1]}: "
-            f"set {option('image_shape')} to their height and width, and name any other columns in "
-            f"{option('label_column')} or {option('ignore_columns')}"
-        )
-    part.reading["image_shape"] = shape
-    return part.objects.reshape(-1, *shape)
 
 
 def _check_labels(part: ParsedSource, options: Options) -> None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from dissim.base.errors import InputError
 from dissim.datasets.columns import is_counting
-from dissim.datasets.dataset import numbered
+from dissim.io.entry import plain_path
 from dissim.io.options import Options, option
-from dissim.io.parsed import ParsedSource, check_unique
+from dissim.io.parsed import ParsedSource, check_unique, repeats
 from dissim.io.readers import is_image
 from dissim.io.titles import MADE_UP
 
@@ -36,7 +36,7 @@ def add_labels(part: ParsedSource, source: ParsedSource, options: Options) -> No
         if own is not None and own != given:
             row = next(row for row in range(len(own)) if own[row] != given[row])
             raise InputError(
-                f"The {role} do not match: object {(part.names or numbered(len(own)))[row]!r} has "
+                f"The {role} do not match: object {part.row_names[row]!r} has "
                 f"{own[row]!r} in {part.where} and {given[row]!r} in {source.where}"
             )
         setattr(part, role, given)
@@ -65,13 +65,9 @@ def shares_names(part: ParsedSource, source: ParsedSource) -> bool:
 def _source_keys(source: ParsedSource) -> list[Key]:
     keys = source.keys or ({"": source.names} if source.names else {})
     return [
-        Key([_path(text) for text in texts] if is_image(texts[0]) else texts, title)
+        Key([*map(plain_path, texts)] if is_image(texts[0]) else texts, title)
         for title, texts in keys.items()
     ]
-
-
-def _path(text: str) -> str:
-    return posixpath.normpath(text.replace("\\", "/"))
 
 
 def _object_keys(part: ParsedSource) -> list[Key]:
@@ -79,12 +75,11 @@ def _object_keys(part: ParsedSource) -> list[Key]:
     if part.kind == "files":
         whole = part.names or []
         depth = max(name.count("/") for name in whole)
-        forms = [
-            ["/".join(name.split("/")[k:][-depth - 1 :]) for name in whole] for k in range(depth)
-        ]
+        # A table may list the paths without their outer folders, and without their extensions.
+        forms = [["/".join(name.split("/")[k:]) for name in whole] for k in range(depth)]
         forms.append([posixpath.basename(name) for name in whole])
         forms += [[posixpath.splitext(name)[0] for name in form] for form in forms]
-        return [Key(form, "file") for form in forms if len(set(form)) == len(form)]
+        return [Key(form, "file") for form in forms if not repeats(form)]
     roles = part.roles
     title = roles.table.header[roles.of["name"]] if roles and "name" in roles.of else ""
     keys = [Key(part.names, title)] if part.names else []
@@ -110,10 +105,8 @@ def _places(part: ParsedSource, source: ParsedSource, options: Options) -> list[
         places = _in_order(part, source, options)
         if options.match is None:
             _refuse_other_readings(part, source, shared, places)
-        if source.names and not _really_named(part):
-            part.names = (
-                [source.names[place] for place in places] if _really_named(source) else part.names
-            )
+        if source.names and _really_named(source) and not _really_named(part):
+            part.names = [source.names[place] for place in places]
         return list(places)
     own, other = max(real or shared, key=lambda pair: _overlap(*pair))
     check_unique(other.texts, source.where, "rows")
@@ -141,6 +134,7 @@ def _overlap(own: Key, other: Key) -> float:
 
 
 def _really_named(part: ParsedSource) -> bool:
+    """Whether the rows have names that are more than their numbers."""
     keys = _source_keys(part) if part.kind is None else _object_keys(part)
     return bool(part.names) and not keys[0].made_up
 

@@ -9,7 +9,7 @@ from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource
 from dissim.io.roles import assign_roles, listed, settle_identifiers, titled_identifiers
 from dissim.io.table import Table
-from dissim.io.tables import read_tables
+from dissim.io.table_files import read_tables
 
 
 def table_labels(entry: Entry, options: Options) -> ParsedSource:
@@ -27,7 +27,7 @@ def labels_part(table: Table, options: Options) -> ParsedSource:
     )
     if "label" not in roles.of and not options.label_column:
         others = [j for j in roles.free if j not in titled_identifiers(roles)] or roles.free
-        repeating = [j for j in others if roles.repeats(j)]
+        repeating = [j for j in others if table.repeats(j)]
         if len(table.header) <= 2 and others:
             roles.give("label", (repeating or others)[-1])
         elif len(others) == 1 or len(repeating) == 1:
@@ -37,20 +37,20 @@ def labels_part(table: Table, options: Options) -> ParsedSource:
             return ParsedSource(table.where, table.name)
         raise InputError(
             f"{table.where} has no column {options.label_column or 'label'!r}: name one of "
-            f"{listed([*map(table.title, range(len(table.header)))])} with {option('label_column')}"
+            f"{listed(table.titles)} with {option('label_column')}"
         )
     columns = [j for j in range(len(table.header)) if j != roles.of.get("label")]
     declared = [roles.of[role] for role in ("object", "name") if role in roles.of]
-    keys = [j for j in columns if j in declared or not roles.repeats(j)]
+    keys = [j for j in columns if j in declared or not table.repeats(j)]
     keys.sort(key=lambda column: column not in declared)
     settle_identifiers(roles, titled_identifiers(roles), options)
-    part = ParsedSource(table.where, table.name, None, None, roles.texts("label"))
-    part.groups, part.splits = roles.texts("group"), roles.texts("split")
-    part.keys = {table.header[column]: table.texts(column) for column in keys[::-1]}
-    part.keys = dict(reversed(part.keys.items()))
+    part = ParsedSource(table.where, table.name)
+    part.labels, part.groups, part.splits = map(roles.texts, ("label", "group", "split"))
+    for column in keys:
+        part.keys.setdefault(table.header[column], table.texts(column))
     # A later column that happens never to repeat does not say that the rows have names.
     part.names = table.texts(keys[0]) if keys and (keys[0] in declared or keys[0] == 0) else None
-    part.may_have_title = not any(table.header) and _may_be_title(part.labels or [""])
+    part.may_have_title = not table.has_header and _may_be_title(part.labels or [""])
     roles.left_out.clear()
     roles.of = {role: roles.of[role] for role in ("label", "group", "split") if role in roles.of}
     part.notes = roles.notes()

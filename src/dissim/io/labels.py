@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from dissim.base.errors import InputError
-from dissim.datasets.dataset import numbered
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource
 from dissim.io.sources import shared_depth
@@ -63,9 +62,9 @@ def tidy_labels(part: ParsedSource, options: Options) -> None:
     classes = set(part.labels) - {""}
     fractions = sum(map(bool, map(DECIMAL.fullmatch, classes)))
     if options.labelled and 2 * fractions > len(classes) > min(MOST_DECIMALS, len(part.labels) / 2):
-        roles = part.roles
-        is_column = roles and "label" in roles.of
-        column = f", {roles.table.column(roles.of['label'])}," if roles and is_column else ""
+        column = ""
+        if part.roles and "label" in part.roles.of:
+            column = f", {part.roles.table.column(part.roles.of['label'])},"
         raise InputError(
             f"The target of {part.where}{column} is continuous: its {len(classes):,} values are "
             f"measurements, not classes. Cut them into classes, or set {option('label_column')}"
@@ -106,8 +105,7 @@ def drop_unlabelled(part: ParsedSource, options: Options) -> None:
         return
     if not rows:
         raise InputError(f"No object of {part.where} has a label")
-    names = part.names or numbered(len(labels))
-    dropped = [name for name, label in zip(names, labels, strict=True) if not label]
+    dropped = [name for name, label in zip(part.row_names, labels, strict=True) if not label]
     part.keep(rows)
     if part.kind == "matrices" and part.columns and options.labelled:
         gone = set(dropped)

@@ -33,17 +33,17 @@ def leave_out_leaks(part: ParsedSource, roles: Roles, options: Options) -> None:
             return part.objects[:, places[column]]
         return pd.factorize(np.array(table.texts(column), object))[0]
 
-    titled = [column for column, reason in roles.left_out.items() if reason == "identifier"]
-    if "name" in roles.of and not options.name_column and roles.repeats(roles.of["name"]):
+    titled = roles.identifiers
+    if "name" in roles.of and not options.name_column and table.repeats(roles.of["name"]):
         titled.insert(0, roles.of.pop("name"))
         part.names = None
     found = numbering(part, roles)
-    texts = [j for j in roles.free if j not in places and j not in roles.kept]
-    roles.leave_out([j for j in texts if len(set(table.texts(j))) == 1], "the same in every row")
+    texts = [j for j in roles.words if j not in roles.kept]
+    roles.leave_out([j for j in texts if table.distinct(j) == 1], "the same in every row")
     empty = np.compress(np.isnan(part.objects).all(axis=0), roles.numbers).tolist()
     roles.leave_out([column for column in empty if column in roles.free], "empty")
     if len(table) >= 2 * FEWEST:
-        seldom = [j for j in texts if 2 * len(set(table.texts(j))) > len(table)]
+        seldom = [j for j in texts if 2 * table.distinct(j) > len(table)]
         roles.leave_out(
             [j for j in seldom if not is_quantity(table, j)], "text that seldom repeats"
         )
@@ -82,7 +82,7 @@ def numbering(part: ParsedSource, roles: Roles) -> list[int]:
         dense = len(values) >= 20 * np.median(np.diff(np.sort(values)))
         in_order = len(values) >= FEWEST and ((steps > 0).all() or (steps < 0).all())
         counts_up = (steps == 1).all() or (in_order and np.median(abs(steps)) == 1)
-        leading = column == 0 and not any(table.header) and len(values) >= 2 * FEWEST
+        leading = column == 0 and not table.has_header and len(values) >= 2 * FEWEST
         if counts_up or NUMBERING.search(table.header[column]) or (dense and len(places) < FEWEST):
             found.append(column)
         elif in_order or (leading and len(places) <= 2):

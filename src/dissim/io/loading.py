@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dissim.base.errors import InputError
-from dissim.datasets.dataset import Dataset, numbered
+from dissim.datasets.dataset import Dataset
 from dissim.io.appending import append
 from dissim.io.entry import Entry, joint_checksum
 from dissim.io.gathering import gather
@@ -22,7 +22,7 @@ from dissim.io.splits import TEST, TRAIN, VALIDATION, parse_split
 
 
 def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
-    """Read images, dissimilarity matrices, tables or strings.
+    """Read images, dissimilarity matrices, tables, strings or time series.
 
     Parameters
     ----------
@@ -35,8 +35,8 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         False reads objects to be classified, which need no labels and are given none. "auto" reads
         them likewise, but keeps any labels that they have.
     kind : str, optional
-        Such as "images", "photos", "vectors", "tables", "strings" or "matrices". Inferred
-        by default.
+        Such as "images", "photos", "vectors", "tables", "strings", "series" or "matrices".
+        Inferred by default.
     test : path or sequence of paths, optional
         A test set, which is read as the training objects were and marked in `Dataset.test`.
     labels : path, optional
@@ -95,23 +95,22 @@ def load(paths: Paths, *, n_jobs: int | None = -1, **options: Any) -> Dataset:
         classes = set() if data.labels is None else set(data.labels.tolist())
         further = {}
         for split, sources in splits.items():
-            own = as_paths(parsed.test) if split == TEST and parsed.test else given
-            further[split] = _read(sources, own, alike, n_jobs, classes)
-            if further[split] is None:
-                first = (sources.data + sources.images)[0]
-                if own is not given:
-                    raise InputError(
-                        f"The test set {parsed.test[0]} has no labels. Give it labels as the "
-                        f"training set has them, or a file labels.csv as one more {option('test')}"
-                    )
-                note = (
-                    f"The {split} objects, such as {first.name}, have no labels and are not used."
+            is_named = split == TEST and parsed.test
+            own = as_paths(parsed.test) if is_named else given
+            if (other := _read(sources, own, alike, n_jobs, classes)) is not None:
+                further[split] = other
+            elif is_named:
+                raise InputError(
+                    f"The test set {parsed.test[0]} has no labels. Give it labels as the "
+                    f"training set has them, or a file labels.csv as one more {option('test')}"
                 )
+            else:
+                first = (sources.data + sources.images)[0].name
+                note = f"The {split} objects, such as {first}, have no labels and are not used."
                 data = replace(data, notes=(*data.notes, note))
-    labelled = {split: other for split, other in further.items() if other is not None}
-    for split, other in labelled.items():
+    for split, other in further.items():
         # Validation objects are trained on, unless they are the only ones to test on.
-        data = append(data, other, split, is_test=split == TEST or TEST not in labelled)
+        data = append(data, other, split, is_test=split == TEST or TEST not in further)
     if skipped:
         note = f"Files not read: {len(skipped):,}, such as {skipped[0].name}."
         data = replace(data, notes=(*data.notes, note))
@@ -137,32 +136,37 @@ def _read(
     files = part.objects if part.kind == "files" else []
     if part.kind in ("files", "images"):
         _read_pixels(part, options, n_jobs)
-    kind, names = str(part.kind), part.names or numbered(len(part.objects))
     if part.groups:
         # An object whose group is unknown shares it with no other.
-        pairs = zip(part.groups, names, strict=True)
+        pairs = zip(part.groups, part.row_names, strict=True)
         part.groups = [f"({name})" if group in options.gaps else group for group, name in pairs]
     labels, groups, columns = (
         None if texts is None else np.array(texts, dtype=str)
         for texts in (part.labels, part.groups, part.columns)
     )
+    return Dataset(
+        kind=str(part.kind),
+        objects=part.objects,
+        labels=labels,
+        names=np.array(part.row_names, dtype=str),
+        groups=groups,
+        matrices=matrices,
+        columns=columns,
+        notes=tuple(part.notes),
+        checksums=_checksums(given, sources, files),
+        reading=_reading(part, options),
+        test=_test_set(part.splits or []) if options.labelled and not options.test else None,
+        faults=part.faults,
+    )
+
+
+def _reading(part: ParsedSource, options: Options) -> dict[str, Any]:
+    """The options, given or inferred, that read new objects as these were read."""
+    kind = str(part.kind)
     settled = vars(options) | part.reading | {"kind": kind}
     unused = {"images": ["tones"], "photos": ["ink"]}.get(kind, ["ink", "max_side", "tones"])
-    reading = {key: settled[key] for key in KEPT if settled[key] and key not in unused}
-    return Dataset(
-        kind,
-        part.objects,
-        labels,
-        np.array(names, dtype=str),
-        groups,
-        matrices,
-        columns,
-        tuple(part.notes),
-        _checksums(given, sources, files),
-        {key: list(each) if isinstance(each, tuple) else each for key, each in reading.items()},
-        _test_set(part.splits) if part.splits and options.labelled and not options.test else None,
-        part.faults,
-    )
+    kept = {key: settled[key] for key in KEPT if settled[key] and key not in unused}
+    return {key: list(each) if isinstance(each, tuple) else each for key, each in kept.items()}
 
 
 def _test_set(splits: list[str]) -> np.ndarray | None:
@@ -174,30 +178,17 @@ def _test_set(splits: list[str]) -> np.ndarray | None:
 
 def _read_pixels(part: ParsedSource, options: Options, n_jobs: int | None) -> None:
     """Turn image files or arrays of pixels into images of ink, or into photographs."""
-    from dissim.io import image_files, photos
+    from dissim.io.image_files import read_ink
+    from dissim.io.photos import holds_photos, read_photos
 
-    given, are_files, kind = part.objects, part.kind == "files", options.kind
-    names = part.names or numbered(len(given))
     with warnings.catch_warnings():
         # Pillow warns of sizes that are refused here, and of metadata that is not used.
         warnings.filterwarnings("ignore", module=r"PIL\.")
-        if kind is None and options.ink == "auto":
-            found = photos.are_photo_files(given, n_jobs) if are_files else photos.are_photos(given)
-            kind = "photos" if found else "images"
-        if kind == "photos":
-            part.objects, part.reading["tones"], notes = (
-                photos.read_photos(given, options, n_jobs, part.faults)
-                if are_files
-                else photos.photos_from_arrays(given, names, part.where, options, n_jobs)
-            )
+        is_open = options.kind is None and options.ink == "auto"
+        if options.kind == "photos" or (is_open and holds_photos(part, n_jobs)):
+            read_photos(part, options, n_jobs)
         else:
-            part.objects, part.reading["ink"], notes = (
-                image_files.read_images(given, options, n_jobs, part.faults)
-                if are_files
-                else image_files.images_from_arrays(given, names, part.where, options, n_jobs)
-            )
-    part.kind, part.notes = kind or "images", notes + part.notes
-    part.reading["max_side"] = options.side(part.kind)
+            read_ink(part, options, n_jobs)
 
 
 def _checksums(given: list[Path], sources: Sources, images: list[Entry]) -> dict[str, str]:

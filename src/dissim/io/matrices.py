@@ -63,11 +63,8 @@ def _prototype_rows(values: np.ndarray) -> np.ndarray | None:
     among = values[rows]
     # Yes-or-no features can be symmetric by chance, but not with so many different values.
     varied = len(np.unique(among)) > len(rows)
-    return (
-        rows
-        if varied and len(np.unique(rows)) == len(rows) and np.allclose(among, among.T)
-        else None
-    )
+    distinct = len(np.unique(rows)) == len(rows)
+    return rows if varied and distinct and np.allclose(among, among.T) else None
 
 
 def join_matrices(
@@ -76,6 +73,8 @@ def join_matrices(
     """Check the matrices, and stack them in the order of rows and columns of the first named."""
     parts = [layer for part in parts for layer in _layers(part)]
     for part in parts:
+        # Tables of results join the names of matrices with a plus sign.
+        part.name = part.name.replace("+", "_")
         check_unique(part.names if options.labelled or parts[1:] else None, part.where, "rows")
         check_unique(part.columns, part.where, "columns")
         _name_square(part, options)
@@ -88,18 +87,19 @@ def join_matrices(
             add_labels(first, part, options)
     first.notes = [note for part in parts for note in part.notes]
     if options.similarities:
-        tops = {part.name.replace("+", "_"): part.reading["similarities"] for part in parts}
-        first.reading["similarities"] = tops
+        first.reading["similarities"] = {part.name: part.reading["similarities"] for part in parts}
     first.objects = np.stack(layers, axis=2) if layers[1:] else layers[0]
-    # Tables of results join the names of matrices with a plus sign.
     named: dict[str, ParsedSource] = {}
     for part in parts:
-        if (other := named.setdefault(name := part.name.replace("+", "_"), part)) is not part:
-            raise InputError(f"{other.where} and {part.where} are both called {name!r}: rename one")
+        if (other := named.setdefault(part.name, part)) is not part:
+            raise InputError(
+                f"{other.where} and {part.where} are both called {part.name!r}: rename one"
+            )
     return first, tuple(named)
 
 
 def _layers(part: ParsedSource) -> list[ParsedSource]:
+    """Each matrix of a 2-D or 3-D array, in floats, as a part of its own."""
     values = part.objects
     values = values if values.dtype == np.float32 else values.astype(np.float64, copy=False)
     if values.ndim == 2:
@@ -161,7 +161,7 @@ def default_names(part: ParsedSource, options: Options) -> None:
         _name_oblong(part)
     elif len(options.header) == width:
         _name_as_in_training(part, options)
-    part.names = part.names or numbered(height)
+    part.names = part.row_names
     part.columns = part.columns or numbered(width)
 
 
@@ -180,8 +180,9 @@ def _name_as_in_training(part: ParsedSource, options: Options) -> None:
 
 
 def _name_oblong(part: ParsedSource) -> None:
+    """Name the rows of a matrix that is not square, and whose columns name none of them."""
     values = np.atleast_3d(part.objects)[..., 0]
-    names, rows = part.names or numbered(len(values)), _prototype_rows(values)
+    names, rows = part.row_names, _prototype_rows(values)
     clash = not set(names).isdisjoint(part.columns or numbered(values.shape[1]))
     # A prototype with a bare number for a name would be mistaken for that column of new data.
     if clash or (rows is not None and not part.columns and any(map(str.isdigit, names))):

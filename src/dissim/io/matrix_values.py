@@ -117,7 +117,7 @@ def _convert(part: ParsedSource, among: np.ndarray, options: Options) -> None:
     values, tops = part.objects, options.similarities
     if isinstance(tops, Mapping):
         only = next(iter(tops.values())) if len(tops) == 1 else values.max()
-        top = tops.get(part.name.replace("+", "_"), only)
+        top = tops.get(part.name, only)
     elif not options.labelled:
         top = max(1, values.max())
     elif len(among) > 1:

@@ -11,6 +11,11 @@ AMBIGUOUS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 OTHER_MARK = {".": ",", ",": "."}
 
 
+def is_number(text: str) -> bool:
+    """Whether a text is a number, with either decimal mark."""
+    return bool(NUMBER.fullmatch(text))
+
+
 def usual_mark(delimiter: str) -> str:
     """The decimal mark of the programs that write this delimiter."""
     return "," if delimiter == ";" else "."
@@ -20,7 +25,7 @@ def evident_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark of the first number that can be read in only one way."""
     for text in texts:
         last = max(text.rfind("."), text.rfind(","))
-        if last >= 0 and NUMBER.fullmatch(text) and not AMBIGUOUS.fullmatch(text):
+        if last >= 0 and is_number(text) and not AMBIGUOUS.fullmatch(text):
             return text[last] if text.count(text[last]) == 1 else OTHER_MARK[text[last]]
     return None
 

@@ -40,7 +40,10 @@ LISTS = "ignore_columns", "feature_columns", "variables", "missing", "header", "
 
 @dataclass(frozen=True)
 class Options:
-    """See `dissim.load`. Its `labelled="auto"` is `scored` here, with `labelled` false."""
+    """See `dissim.load`. `labelled` means training objects, which must have labels.
+
+    New objects are `scored` if any labels of theirs are kept, as with `labelled="auto"`.
+    """
 
     labelled: bool = True
     scored: bool = False
@@ -99,7 +102,7 @@ def parse_options(given: dict[str, Any]) -> Options:
     for key, value in given.items():
         if key in CHOICES:
             check_choice(key, value, CHOICES[key])
-        if key == "max_side":
+        elif key == "max_side":
             check_number(key, value, 1)
         elif key == "image_shape":
             if not isinstance(value, list | tuple) or len(value) != 2:
@@ -109,10 +112,9 @@ def parse_options(given: dict[str, Any]) -> Options:
         elif key == "tones":
             if not isinstance(value, list | tuple) or len(value) != 2:
                 raise InputError(f"tones must be the values of black and of white, not {value!r}")
-            check_number("the value of black in tones", value[0], -1e38, 1e38, whole=False)
-            check_number(
-                "the value of white in tones", value[1], value[0] + 1e-30, 1e38, whole=False
-            )
+            black, white = value
+            check_number("the value of black in tones", black, -1e38, 1e38, whole=False)
+            check_number("the value of white in tones", white, black + 1e-30, 1e38, whole=False)
         elif key in LISTS:
             given[key] = tuple(map(str, [value] if isinstance(value, str | int | Path) else value))
         elif key.endswith("_column"):

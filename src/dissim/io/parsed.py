@@ -15,14 +15,22 @@ if TYPE_CHECKING:
 
 @dataclass(eq=False)
 class ParsedSource:
-    """Objects, with whatever their file says of them. A part with no objects holds labels.
+    """Objects, with whatever their file says of them. Other modules call one a part.
 
-    `kind` is one of a `Dataset`'s, "numbers" for vectors or a matrix, or "files" for the
-    entries of images. `title` is its variable's or sheet's own name, and `reading` holds
-    the options that the reader settled by itself. A table of objects has `roles`, and a table of
-    labels has `keys`: by title, the columns that could name its rows. It `may_have_title` if its
-    first label could be a header. With `file_is_class`, one of several files without labels is
-    labelled by its name, and `advice` says how else labels can be given.
+    Attributes
+    ----------
+    where : how messages name it
+    name : its short name, which a matrix keeps
+    kind : one of a `Dataset`'s, "numbers" for a block that may be several of those, "files" for
+        the entries of images, or None for a part that holds only labels
+    title : its variable's or sheet's own name
+    reading : the options that the reader settled by itself
+    splits : each object's split, where a column gives them
+    keys : in a table of labels, the columns that could name its rows, by title
+    may_have_title : whether the first label could be a header
+    file_is_class : whether, as one of several files without labels, it is labelled by its name
+    advice : how labels can be given, if it has none
+    roles : in a table of objects, what the columns are for
     """
 
     where: str
@@ -44,18 +52,28 @@ class ParsedSource:
     advice: str = ""
     roles: "Roles | None" = None
 
+    @property
+    def row_names(self) -> list[str]:
+        """The objects' names or, if they have none, their numbers."""
+        return self.names or numbered(len(self.objects))
+
     def keep(self, rows: list[int]) -> None:
         """Drop all objects but `rows`. Those without names keep their numbers."""
-        self.names = self.names or numbered(len(self.objects))
+        self.names = self.row_names
         self.objects = take(self.objects, np.array(rows, np.intp))
         for role in "labels", "groups", "names", "splits":
             if texts := getattr(self, role):
                 setattr(self, role, [texts[row] for row in rows])
 
 
+def repeats(texts: list[str]) -> bool:
+    """Whether any text occurs twice."""
+    return len(set(texts)) < len(texts)
+
+
 def check_unique(names: list[str] | None, where: str, what: str, advice: str = "") -> None:
     """Refuse names that occur twice."""
-    if names is not None and len(set(names)) < len(names):
+    if names and repeats(names):
         name, count = Counter(names).most_common(1)[0]
         raise InputError(f"{where} has {count} {what} named {name!r}{advice}")
 

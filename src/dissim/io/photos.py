@@ -1,6 +1,6 @@
 """Telling photographs from drawings, and reading them with their tones as they are."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,7 +12,8 @@ from dissim.datasets.photos import Tones, as_photos, check_pictures, tone_range
 from dissim.io.entry import Entry
 from dissim.io.ink import SIDES
 from dissim.io.options import Options, option
-from dissim.io.pixels import Budget, decode_photo, fitted, open_image
+from dissim.io.parsed import ParsedSource
+from dissim.io.pixels import Budget, decode_photo, fitted, open_image, reduction_notes
 
 # This many images are looked at, at this size.
 SAMPLE, GLANCE = 31, 128
@@ -66,86 +67,66 @@ def _colour_of_ink(photo: np.ndarray) -> tuple[float, np.ndarray]:
     return float(is_ink.mean()), colour - colour.mean()
 
 
-def are_photo_files(entries: Sequence[Entry], n_jobs: int | None) -> bool:
-    """`are_photos` for files."""
+def holds_photos(part: ParsedSource, n_jobs: int | None) -> bool:
+    """`are_photos` for a part's files or arrays."""
+    if part.kind != "files":
+        return are_photos(part.objects)
 
     def glance(row: int) -> np.ndarray | None:
         with suppress(InputError):
-            return _read_file(entries[row], GLANCE, Image.Resampling.NEAREST)[0]
+            return _read_file(part.objects[row], GLANCE, Image.Resampling.NEAREST)[0]
         return None
 
-    found = thread_map(glance, _sample_rows(len(entries)), n_jobs)
+    found = thread_map(glance, _sample_rows(len(part.objects)), n_jobs)
     return are_photos([pixels for pixels in found if pixels is not None])
 
 
 def _read_file(
     entry: Entry, max_side: int, resample: Image.Resampling = Image.Resampling.BOX
 ) -> tuple[np.ndarray, bool]:
+    """A file's pixels, and whether they were reduced."""
     with reading(entry, "an image"):
         image = open_image(entry, entry.read(), max_side, "RGB")
         is_large = max(image.size) > max_side
         return decode_photo(entry, image, max_side, resample), is_large
 
 
-def read_photos(
-    entries: Sequence[Entry], options: Options, n_jobs: int | None, faults: dict[int, str]
-) -> tuple[list[np.ndarray], Tones, list[str]]:
-    """The photographs, their range of tones, and notes. With `skip_faults`, see `read_images`."""
+def _read_array(pixels: np.ndarray, max_side: int, tones: Tones) -> tuple[np.ndarray, bool]:
+    image = Image.fromarray(as_photos([pixels], tones)[0])
+    small = image.resize(fitted(image.size, max_side), Image.Resampling.BOX)
+    return np.asarray(small), max(image.size) > max_side
+
+
+def read_photos(part: ParsedSource, options: Options, n_jobs: int | None) -> None:
+    """Replace files or arrays of pixels by photographs. With `skip_faults`, a bad file is blank."""
+    given, side, tones, budget = part.objects, options.side("photos"), options.tones, Budget()
+    if part.kind != "files":
+        with naming([f"Image {name} of {part.where}" for name in part.row_names]):
+            given = check_pictures(given)
+        tones = tones or tone_range(given)
 
     def read(row: int) -> tuple[np.ndarray, bool]:
         try:
-            return _read_file(entries[row], options.side("photos"))
+            if part.kind == "files":
+                photo, is_reduced = _read_file(given[row], side)
+            else:
+                photo, is_reduced = _read_array(given[row], side, tones)
         except InputError as error:
             if not options.skip_faults:
                 raise
-            faults[row] = str(error)
+            part.faults[row] = str(error)
             return np.zeros((1, 1), np.uint8), False
-
-    return _settle(read, len(entries), options, options.tones, n_jobs)
-
-
-def photos_from_arrays(
-    arrays: Sequence[np.ndarray],
-    names: Sequence[str],
-    where: str,
-    options: Options,
-    n_jobs: int | None,
-) -> tuple[list[np.ndarray], Tones, list[str]]:
-    """The same for arrays of pixels."""
-    with naming([f"Image {name} of {where}" for name in names]):
-        pictures = check_pictures(arrays)
-    tones, side = options.tones or tone_range(pictures), options.side("photos")
-
-    def convert(row: int) -> tuple[np.ndarray, bool]:
-        image = Image.fromarray(as_photos([pictures[row]], tones)[0])
-        small = image.resize(fitted(image.size, side), Image.Resampling.BOX)
-        return np.asarray(small), max(image.size) > side
-
-    return _settle(convert, len(pictures), options, tones, n_jobs)
-
-
-def _settle(
-    convert: Callable[[int], tuple[np.ndarray, bool]],
-    count: int,
-    options: Options,
-    tones: Tones,
-    n_jobs: int | None,
-) -> tuple[list[np.ndarray], Tones, list[str]]:
-    budget = Budget()
-
-    def run(row: int) -> tuple[np.ndarray, bool]:
-        photo, is_reduced = convert(row)
         budget.spend(photo.nbytes)
         return photo, is_reduced
 
-    photos, reduced = zip(*thread_map(run, range(count), n_jobs, "Reading"), strict=True)
+    photos, reduced = zip(*thread_map(read, range(len(given)), n_jobs, "Reading"), strict=True)
     tones = tones or tone_range(photos)
-    coloured = sum(photo.ndim == 3 for photo in photos)
-    notes = [f"Kept as photographs: {coloured:,} in colour and {count - coloured:,} in grey tones."]
+    grey = sum(photo.ndim == 2 for photo in photos)
+    notes = [f"Kept as photographs: {len(photos) - grey:,} in colour and {grey:,} in grey tones."]
     if options.kind is None:
         notes[0] += f" If they are ink on a background, set {option('kind', 'images')}."
     if list(tones) != [0, 255]:
         notes.append(f"The values from {tones[0]:g} to {tones[1]:g} run from black to white.")
-    if any(reduced):
-        notes.append(f"Images reduced to {options.side('photos')} pixels a side: {sum(reduced):,}.")
-    return as_photos(photos, tones), tones, notes
+    part.kind, part.objects = "photos", as_photos(photos, tones)
+    part.notes = [*notes, *reduction_notes(sum(reduced), side), *part.notes]
+    part.reading |= {"tones": tones, "max_side": side}

@@ -7,14 +7,15 @@ from contextlib import AbstractContextManager, closing, nullcontext
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from dissim.base.errors import InputError
+from dissim.base.errors import InputError, ObjectError
 from dissim.datasets import limits
-from dissim.datasets.photos import colours_last, flattened, is_picture
+from dissim.datasets.photos import check_pictures, flattened
 from dissim.io.entry import Entry
 from dissim.io.ink import SIDES
 from dissim.io.options import option
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+# The TIFF tag that says whether 0 is black or white.
 PHOTOMETRIC = 262
 # Grey pixels, and whether they are a drawing's opacity, which is ink whatever the options say.
 Grey = tuple[np.ndarray, bool]
@@ -38,7 +39,7 @@ class Budget:
             )
 
 
-def turn_for(image: Image.Image) -> AbstractContextManager[object]:
+def one_at_a_time(image: Image.Image) -> AbstractContextManager[object]:
     """Large images are decoded one at a time, so that memory does not grow with the cores."""
     return _large if image.width * image.height > LARGE_PIXELS else nullcontext()
 
@@ -57,7 +58,7 @@ def decode_photo(
     entry: Entry, image: Image.Image, max_side: int, resample: Image.Resampling
 ) -> np.ndarray:
     """The same with its colours, reduced to `max_side`. Over eight bits, it comes as float32."""
-    with closing(image), turn_for(image):
+    with closing(image), one_at_a_time(image):
         ImageOps.exif_transpose(image, in_place=True)
         is_deep = image.mode[0] in "IF"
         whole = image.convert("F") if is_deep else flattened(image)
@@ -99,11 +100,12 @@ def _finite(what: object, pixels: np.ndarray) -> np.ndarray:
 
 def from_array(pixels: np.ndarray, what: str) -> Grey:
     """The grey pixels of an array that is grey, or has a first or last axis of colours."""
-    pixels = colours_last(pixels)
-    if not is_picture(pixels):
-        raise InputError(f"{what} is no image: it is {pixels.dtype} of {pixels.shape}")
+    try:
+        (pixels,) = check_pictures([pixels])
+    except ObjectError as error:
+        raise InputError(f"{what} {error.cause}") from None
     _check_pixels(what, pixels.shape[1], pixels.shape[0])
-    if _finite(what, pixels).ndim == 2:
+    if pixels.ndim == 2:
         return pixels, False
     if pixels.dtype != np.uint8:
         pixels = np.rint(pixels * (255 / (pixels.max() or 1))).clip(0, 255).astype(np.uint8)
@@ -134,3 +136,8 @@ def fitted(size: tuple[int, ...], max_side: int) -> tuple[int, int]:
     """A size reduced, if need be, to `max_side`."""
     scale = min(1, max_side / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def reduction_notes(count: int, max_side: int) -> list[str]:
+    """The note that `count` images were reduced, if any were."""
+    return [f"Images reduced to {max_side} pixels a side: {count:,}."] if count else []

@@ -19,7 +19,7 @@ class Reader(NamedTuple):
 
 # An image file is a single object. Images are decoded together, since they vote on what is ink.
 IMAGE = Reader(None)
-TABLE = Reader("dissim.io.columns:table_parts", "dissim.io.label_tables:table_labels")
+TABLE = Reader("dissim.io.table_objects:table_parts", "dissim.io.label_tables:table_labels")
 ARRAYS = Reader("dissim.io.arrays:array_parts", "dissim.io.arrays:array_labels")
 # An IDX file is read as arrays are, but its labels are looked for in a twin file.
 IDX = Reader(*ARRAYS)
@@ -41,6 +41,7 @@ IMAGE_SUFFIXES = (
 TEXT_SUFFIXES = ("csv", "tsv", "tab", "txt", "data", "dat", "arff", "dist", "phy", "phylip")
 FASTA_SUFFIXES = ("fasta", "fa", "fna", "faa", "fas")
 WORKBOOK_SUFFIXES = ("xlsx", "xlsm", "ods", "xls")
+GZIPPED_SUFFIXES = (*TEXT_SUFFIXES, *FASTA_SUFFIXES, "ts")
 READERS = {
     **dict.fromkeys(IMAGE_SUFFIXES, IMAGE),
     **dict.fromkeys((*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, "parquet"), TABLE),
@@ -53,8 +54,10 @@ READERS = {
 
 def suffix_of(name: str) -> str:
     """A file's suffix in small letters. That of a gzipped text is the text's own."""
-    *_, inner, last = "", "", *name.lower().split(".")[1:]
-    return inner if last == "gz" and inner in (*TEXT_SUFFIXES, *FASTA_SUFFIXES, "ts") else last
+    suffixes = name.lower().split(".")[1:]
+    if suffixes[1:] and suffixes[-1] == "gz" and suffixes[-2] in GZIPPED_SUFFIXES:
+        return suffixes[-2]
+    return suffixes[-1] if suffixes else ""
 
 
 def reader_of(name: str) -> Reader | None:

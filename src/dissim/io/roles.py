@@ -29,6 +29,16 @@ class Roles:
     left_out: dict[int, str] = field(default_factory=dict)
     numbers: list[int] = field(default_factory=list)
 
+    @property
+    def words(self) -> list[int]:
+        """The free columns that hold text."""
+        return sorted(set(self.free) - set(self.numbers))
+
+    @property
+    def identifiers(self) -> list[int]:
+        """The columns that were left out as identifiers."""
+        return [column for column, reason in self.left_out.items() if reason == "identifier"]
+
     def give(self, role: str, column: int) -> None:
         self.of[role] = column
         self.left_out.pop(column, None)
@@ -46,9 +56,6 @@ class Roles:
         if role in ("name", "object") and not all(texts):
             raise InputError(f"{self.table.cell(texts.index(''), self.of[role])} is empty")
         return texts
-
-    def repeats(self, column: int) -> bool:
-        return len(set(self.table.texts(column))) < len(self.table)
 
     def notes(self) -> list[str]:
         """What became of the columns, as sentences."""
@@ -82,16 +89,8 @@ def find_column(table: Table, wanted: str, options: Options) -> int | None:
 def assign_roles(table: Table, options: Options) -> Roles:
     """Follow the options, then what the format declares, then the usual titles."""
     roles = Roles(table, list(range(len(table.header))))
-    for key in "ignore_columns", "feature_columns":
-        columns = {title: find_column(table, title, options) for title in getattr(options, key)}
-        found = [column for column in columns.values() if column is not None]
-        if options.labelled and len(found) < len(columns):
-            title = next(title for title, column in columns.items() if column is None)
-            raise InputError(f"{table.where} has no column {title!r} for {option(key)}")
-        if key == "ignore_columns":
-            roles.leave_out(found, "as asked")
-        else:
-            roles.kept = set(found)
+    roles.leave_out(_named_in("ignore_columns", table, options), "as asked")
+    roles.kept = set(_named_in("feature_columns", table, options))
     for role in ROLES:
         wanted = getattr(options, f"{role}_column")
         if wanted is not None and (column := find_column(table, wanted, options)) is not None:
@@ -103,14 +102,27 @@ def assign_roles(table: Table, options: Options) -> Roles:
     if "label" in declared.values() and not options.label_column:
         roles.give("label", next(column for column in declared if declared[column] == "label"))
     _by_title(roles, options)
+    if splits := [j for j in roles.free if j not in roles.kept and _holds_splits(table, j)]:
+        roles.give("split", splits[0])
     roles.leave_out([j for j in roles.free if declared.get(j) == "meta"], "as the file says")
     return roles
+
+
+def _named_in(key: str, table: Table, options: Options) -> list[int]:
+    """The columns that the option `key` lists. A table of new objects may lack them."""
+    columns = []
+    for title in getattr(options, key):
+        if (column := find_column(table, title, options)) is not None:
+            columns.append(column)
+        elif options.labelled:
+            raise InputError(f"{table.where} has no column {title!r} for {option(key)}")
+    return columns
 
 
 def _by_title(roles: Roles, options: Options) -> None:
     table = roles.table
     keys = {j: title_key(table.header[j]) for j in roles.free if j not in roles.kept}
-    if 0 in keys and any(table.header) and not table.header[0]:
+    if 0 in keys and table.has_header and not table.header[0]:
         keys[0] = "object"
     prototypes: set[str] = set()
     for role, words in ROLES.items():
@@ -130,22 +142,20 @@ def _by_title(roles: Roles, options: Options) -> None:
             roles.give(role, found.pop(0))
         if role == "name":
             roles.leave_out(found, "identifier")
-    for column, cell in zip(range(len(table.header)), table.sample[0], strict=True):
-        if (
-            column in keys
-            and column in roles.free
-            and parse_split(cell)[0]
-            and "split" not in roles.of
-        ):
-            splits = {parse_split(text) for text in set(table.texts(column))}
-            if {(TRAIN, "")} < splits <= {(TRAIN, ""), (VALIDATION, ""), (TEST, "")}:
-                roles.give("split", column)
+
+
+def _holds_splits(table: Table, column: int) -> bool:
+    """Whether a column says of each object that it is for training, validation or testing."""
+    if not parse_split(table.sample[0][column])[0]:
+        return False
+    splits = {parse_split(text) for text in set(table.texts(column))}
+    return {(TRAIN, "")} < splits <= {(TRAIN, ""), (VALIDATION, ""), (TEST, "")}
 
 
 def _are_one_partition(table: Table, columns: list[int]) -> bool:
     """Whether some columns say the same in other words."""
-    texts = [table.texts(column) for column in columns]
-    return {len(set(each)) for each in texts} == {len(set(zip(*texts, strict=True)))}
+    combinations = set(zip(*map(table.texts, columns), strict=True))
+    return all(table.distinct(column) == len(combinations) for column in columns)
 
 
 def titled_identifiers(roles: Roles) -> list[int]:
@@ -158,14 +168,14 @@ def settle_identifiers(roles: Roles, columns: list[int], options: Options) -> No
     """Of some identifiers, one that never repeats gives the names, and one that does the groups."""
     table = roles.table
     roles.leave_out(columns, "identifier")
-    distinct = [j for j in columns if not roles.repeats(j) and all(table.texts(j))]
+    distinct = [j for j in columns if not table.repeats(j) and all(table.texts(j))]
     if distinct and "name" not in roles.of:
         roles.give("name", distinct[0])
     # Row numbers repeat where pandas joined tables, and that makes no groups.
     titled = [
-        j for j in columns if not any(table.header) or table.header[j][:7] not in ("", "Unnamed")
+        j for j in columns if not table.has_header or table.header[j][:7] not in ("", "Unnamed")
     ]
-    repeating = [j for j in titled if 1 < len(set(table.texts(j))) < len(table)]
+    repeating = [j for j in titled if 1 < table.distinct(j) < len(table)]
     if repeating and "group" not in roles.of and not options.group_column:
         if repeating[1:] and options.labelled:
             raise InputError(

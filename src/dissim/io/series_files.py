@@ -46,7 +46,7 @@ def _padded(channels: list[np.ndarray]) -> np.ndarray:
 def find_series_labels(roles: Roles, options: Options) -> None:
     """Find the labels in a table of series that has no header. UCR's archive has them first."""
     table = roles.table
-    if any(table.header) or "label" in roles.of or options.labels:
+    if table.has_header or "label" in roles.of or options.labels:
         return
     # New series without their labels are one column narrower than the training table.
     if len(table.header) == len(options.header) - 1 and "_test" not in table.name.lower():

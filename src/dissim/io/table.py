@@ -11,7 +11,7 @@ import pandas as pd
 
 from dissim.base.errors import InputError
 from dissim.base.files import FORMULA
-from dissim.io.cells import TextTable
+from dissim.io.delimited import TextTable
 from dissim.io.entry import printable
 from dissim.io.numerals import AMBIGUOUS, evident_mark, to_floats, usual_mark
 from dissim.io.options import Options, option
@@ -68,6 +68,15 @@ class Table:
     def where(self) -> str:
         return self.source.where
 
+    @property
+    def has_header(self) -> bool:
+        return any(self.header)
+
+    @property
+    def titles(self) -> list[str]:
+        """The `title` of each column."""
+        return [*map(self.title, range(len(self.header)))]
+
     def column(self, column: int) -> str:
         """A column as messages name it."""
         title = self.title(column)
@@ -85,6 +94,14 @@ class Table:
         """The cells of one column as they were written, so that 007 stays 007."""
         self._load_texts([column])
         return self._texts[column]
+
+    def distinct(self, column: int) -> int:
+        """How many different texts a column has."""
+        return len(set(self.texts(column)))
+
+    def repeats(self, column: int) -> bool:
+        """Whether any text occurs twice in a column."""
+        return self.distinct(column) < len(self)
 
     def is_numeric(self, column: int, options: Options) -> bool:
         """Whether a column holds numbers. A stray word among many is a fault, and no category."""

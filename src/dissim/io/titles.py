@@ -2,12 +2,14 @@
 
 import re
 
+FILE_TITLES = "file", "filename", "path", "image"
 ROLES = {
     "name": ("object", "name", "names", "id", "sample"),
-    "object": ("file", "filename", "path", "image", "string", "text", "sequence", "word"),
+    "object": (*FILE_TITLES, "string", "text", "sequence", "word"),
     "label": ("label", "labels", "class", "classes", "category", "target", "species"),
     "group": ("group", "groups", "writer", "patient", "subject"),
 }
+TITLES = {title for titles in ROLES.values() for title in titles}
 # The titles that pandas, R and readr give to a column of row numbers when they read it back.
 MADE_UP = re.compile(r"|unnamed: [\d.]+|x(\.\d+)?|\.\.\.\d+|index|level_0|row\.?names", re.I)
 IDENTIFIER = re.compile(

@@ -8,8 +8,8 @@ import pandas as pd
 
 from dissim.base.errors import InputError
 from dissim.datasets import limits
-from dissim.io.cells import TextTable
-from dissim.io.numerals import NUMBER
+from dissim.io.delimited import TextTable
+from dissim.io.numerals import is_number
 from dissim.io.options import Options, option
 from dissim.io.parsed import ParsedSource
 from dissim.io.table import Table, cell_text
@@ -20,18 +20,18 @@ def ragged_matrix(source: TextTable) -> ParsedSource | None:
     top = [cells for cells, _ in islice(_rows(source), 4)]
     counted = len(top) > 2 and len(top[0]) == 1 and top[0][0].isdigit()
     steps = {len(lower) - len(upper) for upper, lower in pairwise(top[counted:])}
-    numeric = len(top) > 2 and len(top[2]) > 1 and all(_is_number(row[-1]) for row in top[2:])
-    is_phylip = counted and numeric and int(top[0][0]) > 1 and all(map(_is_number, top[1][2:]))
+    numeric = len(top) > 2 and len(top[2]) > 1 and all(is_number(row[-1]) for row in top[2:])
+    is_phylip = counted and numeric and int(top[0][0]) > 1 and all(map(is_number, top[1][2:]))
     if not is_phylip and not (numeric and len(top) > 3 and steps in ({1}, {-1})):
         return None
-    named = is_phylip or not _is_number(top[0][0])
+    named = is_phylip or not is_number(top[0][0])
     names: list[str] = []
     rows: list[np.ndarray] = []
     for cells, indented in islice(_rows(source), int(is_phylip), None):
         # PHYLIP wraps a long row onto indented lines, and lets a name have spaces in it.
-        wrapped = is_phylip and indented and bool(rows) and "." in cells[0] and _is_number(cells[0])
+        wrapped = is_phylip and indented and bool(rows) and "." in cells[0] and is_number(cells[0])
         start = int(named and not wrapped)
-        while is_phylip and start < len(cells) and not _is_number(cells[start]):
+        while is_phylip and start < len(cells) and not is_number(cells[start]):
             start += 1
         try:
             values = np.array([cell.replace(",", ".") for cell in cells[start:]], float)
@@ -54,10 +54,6 @@ def ragged_matrix(source: TextTable) -> ParsedSource | None:
         return None
     listed = names if named else None
     return ParsedSource(source.where, source.name, "matrices", matrix, None, None, listed, listed)
-
-
-def _is_number(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell))
 
 
 def _rows(source: TextTable) -> Iterator[tuple[list[str], bool]]:

@@ -6,12 +6,12 @@ import pandas as pd
 
 from dissim.base.errors import InputError
 from dissim.datasets.cells import MISSING
-from dissim.io.cells import TextTable
-from dissim.io.numerals import NUMBER, evident_mark, usual_mark
+from dissim.io.delimited import TextTable
+from dissim.io.numerals import evident_mark, is_number, usual_mark
 from dissim.io.options import Options
 from dissim.io.readers import is_image
 from dissim.io.table import Table, cell_text
-from dissim.io.titles import ROLES, title_key
+from dissim.io.titles import ROLES, TITLES, title_key
 
 LOOK_AHEAD = 30
 TOTALS = {"total", "totals", "sum", "mean", "average"}
@@ -26,7 +26,7 @@ def lay_out(source: TextTable, options: Options) -> Table:
     if not top:
         raise InputError(f"{source.where} is empty")
     lines, rows = list(top), list(top.values())
-    # Titles are narrower than the table, and in a short file they may outnumber its rows.
+    # The table's width is the upper quartile: remarks are narrower, and may outnumber its rows.
     usual = sorted(map(_filled, rows))[3 * len(rows) // 4]
     start, header = _find_header(rows, usual, source, options)
     first_line = lines[start] + (header is not None)
@@ -71,9 +71,8 @@ def _find_header(
     rows: list[list[str]], usual: int, source: TextTable, options: Options
 ) -> tuple[int, list[str] | None]:
     """Which of the first rows starts the table, and its titles if it is a header."""
-    titles = {word for words in ROLES.values() for word in words}
     named = (*(getattr(options, f"{role}_column") for role in ROLES), *options.header)
-    titles |= {title_key(title) for title in named if title and not NUMBER.fullmatch(title)}
+    titles = TITLES | {title_key(title) for title in named if title and not is_number(title)}
     is_declared = source.declared is not None or _has_orange_types(rows[1:])
     titled = 0 if is_declared else _titled_row(rows, titles, usual)
     untitled = next(index for index, cells in enumerate(rows) if not _is_remark(cells, usual))
@@ -133,10 +132,9 @@ def _as_in_training(
 
 def _text_columns(header: list[str], sample: list[list[str]], width: int) -> set[int]:
     """The columns that are likely to be wanted as text, which saves reading them twice."""
-    titles = {word for words in ROLES.values() for word in words}
-    titled = {column for column, title in enumerate(header) if title_key(title) in titles}
+    titled = {column for column, title in enumerate(header) if title_key(title) in TITLES}
     first = sample[0] if sample else []
-    wordy = {column for column, cell in enumerate(first) if cell and not NUMBER.fullmatch(cell)}
+    wordy = {column for column, cell in enumerate(first) if cell and not is_number(cell)}
     return {0, width - 1, *titled, *wordy}
 
 
@@ -185,14 +183,15 @@ def _filled(cells: list[str]) -> int:
 
 
 def _is_value(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell)) or is_image(cell)
+    return is_number(cell) or is_image(cell)
 
 
 def _is_fraction(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell)) and not cell.isdigit()
+    return is_number(cell) and not cell.isdigit()
 
 
 def _is_remark(cells: list[str], usual: int) -> bool:
+    """Whether a row is a note beside a table whose rows have `usual` filled cells."""
     text = next(filter(None, cells), "#")
     narrow = 2 * _filled(cells) <= usual or (_filled(cells) < usual and text[0] == "#")
     return narrow and not _is_value(text)
@@ -214,6 +213,7 @@ def _titled_row(top: list[list[str]], titles: set[str], usual: int) -> int | Non
 
 
 def _is_header(first: list[str], below: list[list[str]], height: Callable[[], int]) -> bool:
+    """Whether a row with no known title is a header. `height` counts the rows, if need be."""
     second = below[0]
     pairs = list(zip(first, second, strict=False))
     for upper, lower in pairs:
@@ -224,7 +224,7 @@ def _is_header(first: list[str], below: list[list[str]], height: Callable[[], in
     if not first[0] and all(names) and not all(map(_is_fraction, names[:3])):
         return True
     above_numbers = [
-        upper for upper, lower in pairs if upper not in ("", *MISSING) and NUMBER.fullmatch(lower)
+        upper for upper, lower in pairs if upper not in ("", *MISSING) and is_number(lower)
     ]
     if not above_numbers:
         # Categories recur in their columns, and titles do not.
@@ -234,7 +234,7 @@ def _is_header(first: list[str], below: list[list[str]], height: Callable[[], in
             if 3 * len(set(cells)) <= len(cells)
         ]
         return len(repeating) > 1 and not any(title in cells for title, cells in repeating)
-    if 2 * sum(not NUMBER.fullmatch(upper) for upper in above_numbers) > len(above_numbers):
+    if 2 * sum(not is_number(upper) for upper in above_numbers) > len(above_numbers):
         return True
     # Columns may be numbered, as pandas does, above rows that are plainly something else.
     width = len(first)

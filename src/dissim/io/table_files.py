@@ -12,11 +12,11 @@ from typing import IO
 
 from dissim.base.errors import InputError, reading
 from dissim.datasets import limits
-from dissim.io.cells import TextTable
 from dissim.io.containers import arff_text, parquet_text, workbook_texts
+from dissim.io.delimited import TextTable
 from dissim.io.entry import Entry
-from dissim.io.layout import LOOK_AHEAD, lay_out
-from dissim.io.numerals import NUMBER
+from dissim.io.headers import LOOK_AHEAD, lay_out
+from dissim.io.numerals import is_number
 from dissim.io.options import Options, option
 from dissim.io.readers import IMAGE_SUFFIXES, WORKBOOK_SUFFIXES, suffix_of
 from dissim.io.table import Table
@@ -62,21 +62,18 @@ def transposed(table: Table, options: Options) -> Table:
     source = table.source
     cells = source.read(table.cells.index[0], range(source.width))
     cells = cells.loc[table.cells.index, table.cells.columns]
-    shares = [sum(map(bool, map(NUMBER.fullmatch, own))) for own in zip(*table.sample, strict=True)]
+    shares = [sum(map(is_number, own)) for own in zip(*table.sample, strict=True)]
     kept = [j for j, share in enumerate(shares) if j == 0 or 2 * share >= max(shares)]
     cells = cells.iloc[:, kept].T
-    if any(table.header):
+    if table.has_header:
         # The corner speaks of the features, unless it is the title of a row of labels.
-        is_label = title_key(table.header[0]) in (
-            *ROLES["label"],
-            title_key(options.label_column or "label"),
-        )
-        titles = [table.header[0] if is_label else "", *(table.header[j] for j in kept[1:])]
-        cells.insert(0, "titles", titles)
+        label_titles = *ROLES["label"], title_key(options.label_column or "label")
+        corner = table.header[0] if title_key(table.header[0]) in label_titles else ""
+        cells.insert(0, "titles", [corner, *(table.header[j] for j in kept[1:])])
     delimiter = "\t" if source.delimiter == " " else source.delimiter
     text = cells.to_csv(sep=delimiter, header=False, index=False, lineterminator="\n")
-    turned = TextTable(f"{table.where} (transposed)", table.name, partial(io.StringIO, text))
-    return lay_out(replace(turned, delimiter=delimiter), options)
+    where = f"{table.where} (transposed)"
+    return lay_out(TextTable(where, table.name, partial(io.StringIO, text), delimiter), options)
 
 
 def _text(entry: Entry, options: Options) -> TextTable:
@@ -123,6 +120,6 @@ def _delimiter(lines: list[str]) -> str:
     # R puts spaces between quoted text and numbers, which may have decimal commas.
     if re.fullmatch(r"q( (q|[-+]?\d+([.,]\d+)?(e[-+]\d+)?))+", last):
         return " "
-    if not agreeing[best] and sum(bool(NUMBER.fullmatch(word)) for word in last.split()) > 1:
+    if not agreeing[best] and sum(map(is_number, last.split())) > 1:
         return " "
     return best

@@ -1,20 +1,19 @@
 """From a table to its objects: listed images, strings, or a block of numbers."""
 
-import posixpath
 from dataclasses import replace
 
 from dissim.base.errors import InputError, reading
-from dissim.io.entry import Entry
+from dissim.io.entry import Entry, plain_path
+from dissim.io.headers import lay_out
 from dissim.io.label_tables import labels_part
-from dissim.io.layout import lay_out
 from dissim.io.options import Options, option
-from dissim.io.parsed import ParsedSource, check_unique
+from dissim.io.parsed import ParsedSource, check_unique, repeats
 from dissim.io.readers import is_image
 from dissim.io.roles import Roles, assign_roles, settle_identifiers, titled_identifiers
 from dissim.io.series_files import find_series_labels
 from dissim.io.table import Table, is_quantity
-from dissim.io.tables import open_texts, transposed
-from dissim.io.titles import POSITION, ROLES, title_key
+from dissim.io.table_files import open_texts, transposed
+from dissim.io.titles import FILE_TITLES, POSITION, title_key
 from dissim.io.triangles import pair_list, ragged_matrix
 
 
@@ -71,7 +70,7 @@ def _data_part(table: Table, entry: Entry, options: Options) -> ParsedSource:
         _fill_numbers(part, roles, words, options)
     part.labels, part.groups, part.names = map(roles.texts, ("label", "group", "name"))
     if kind == "files":
-        part.names = [posixpath.normpath(name.replace("\\", "/")) for name in part.objects]
+        part.names = [*map(plain_path, part.objects)]
         part.objects = [entry.beside(name) for name in part.names]
     return part
 
@@ -95,18 +94,18 @@ def _kind(
     needs_label = "label" not in roles.of and not options.labels
     if column is None:
         # Several columns of words that all recur hold categories.
-        recurring = [j for j in words if 2 * len(set(table.texts(j))) <= len(table)]
+        recurring = [j for j in words if 2 * table.distinct(j) <= len(table)]
         return "numbers" if numbers or len(recurring) > 1 + needs_label else listed
     if options.object_column or len(numbers) <= needs_label:
         return listed
     texts = table.texts(column)
     if not set(texts).isdisjoint(table.header):
         return "numbers"
-    if files and entry.beside(texts[0].replace("\\", "/")).exists():
+    if files and entry.beside(texts[0]).exists():
         # A few columns of numbers beside existing images are taken for metadata, such as sizes.
         if len(numbers) <= 4:
             return listed
-    elif files or title_key(table.header[column]) in ROLES["object"][:4]:
+    elif files or title_key(table.header[column]) in FILE_TITLES:
         return "numbers"
     objects = "images" if files else "strings"
     raise InputError(
@@ -132,7 +131,7 @@ def _place_objects(roles: Roles, candidates: list[int], options: Options) -> Non
         settle_identifiers(roles, titled_identifiers(roles), options)
     if needs_label and len(roles.free) == 1:
         roles.give("label", roles.free[0])
-    elif needs_label and not any(table.header) and len(roles.free) == 2:
+    elif needs_label and not table.has_header and len(roles.free) == 2:
         roles.give("label", roles.free[0])
         roles.give("group", roles.free[0])
     roles.leave_out(roles.free, "not needed")
@@ -152,7 +151,7 @@ def _fill_numbers(part: ParsedSource, roles: Roles, words: list[int], options: O
         matching = [j for j in first if 2 * len(titles & set(table.texts(j))) > len(titles) > 2]
         distinct = [j for j in words if j not in roles.kept and all(table.texts(j))]
         distinct = [j for j in distinct if not is_quantity(table, j)]
-        for column in [j for j in (*matching, *distinct) if not roles.repeats(j)][:1]:
+        for column in [j for j in (*matching, *distinct) if not table.repeats(j)][:1]:
             roles.give("name", column)
     prototypes = set(roles.texts("name") or ()) if options.labelled else set()
     if options.kind != "matrices" or options.labelled:
@@ -162,8 +161,8 @@ def _fill_numbers(part: ParsedSource, roles: Roles, words: list[int], options: O
     part.objects = table.numbers(roles.numbers, options)
     # A square matrix may have its objects' labels along the top as well as down the side.
     top = [table.header[column] for column in roles.numbers]
-    if "name" in roles.of and len(set(top)) < len(top) and roles.texts("name") == top:
+    if "name" in roles.of and repeats(top) and roles.texts("name") == top:
         roles.of.setdefault("label", roles.of.pop("name"))
-    if any(table.header) and not (len(set(top)) < len(top) and roles.texts("label") == top):
+    if table.has_header and not (repeats(top) and roles.texts("label") == top):
         part.columns = [table.title(column) for column in roles.numbers]
         check_unique([*map(table.title, roles.free)], table.where, "columns")

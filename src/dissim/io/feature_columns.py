@@ -19,23 +19,20 @@ MOST_CODES = 20
 
 def infer_labels(part: ParsedSource, roles: Roles, options: Options) -> None:
     """Take the labels from a column of text, if no other column could hold them."""
-    table, numeric = roles.table, set(roles.numbers)
-    words = [j for j in roles.free if j not in numeric and j not in roles.kept]
+    table, words = roles.table, [j for j in roles.words if j not in roles.kept]
     rivals = [roles.of["group"]] if "group" in roles.of and not options.group_column else []
-    rivals = [j for j in rivals if len(set(table.texts(j))) <= MOST_CODES / 4]
+    rivals = [j for j in rivals if table.distinct(j) <= MOST_CODES / 4]
     if part.kind == "numbers":
         most = min(MOST_CODES, max(2, len(table) / 2))
         for column, values in zip(roles.numbers, part.objects.T, strict=True):
-            if (
-                not (values[:100] != values[:100].round()).any()
-                and 1 < len(np.unique(values)) <= most
-            ):
+            is_whole = (values[:100] == values[:100].round()).all()
+            if is_whole and 1 < len(np.unique(values)) <= most:
                 rivals.append(column)
         truths = [j for j in rivals[:MOST_CODES] if table.sample[0][j].lower() in ("true", "false")]
         words += truths
         rivals = [j for j in rivals if j not in truths and j not in roles.kept]
     # Without a header, a table has its labels last by custom.
-    is_last = not any(table.header) and words == [len(table.header) - 1]
+    is_last = not table.has_header and words == [len(table.header) - 1]
     if len(words) == 1 and (is_last or not rivals):
         roles.give("label", words[0])
         part.labels = roles.texts("label")
@@ -49,36 +46,33 @@ def infer_labels(part: ParsedSource, roles: Roles, options: Options) -> None:
 
 
 def choose_times(part: ParsedSource, roles: Roles, options: Options) -> None:
-    """Settle the columns of a table of series, whose numbers are points in time or identifiers."""
-    roles.leave_out(sorted(set(roles.free) - set(roles.numbers)), "text")
-    identifiers = [column for column, reason in roles.left_out.items() if reason == "identifier"]
-    if options.labelled and roles.numbers[:1] == [0] and any(roles.table.header):
+    """Keep the columns of a table of series that are points in time, and no identifiers."""
+    roles.leave_out(roles.words, "text")
+    identifiers = roles.identifiers
+    if options.labelled and roles.numbers[:1] == [0] and roles.table.has_header:
         identifiers += numbering(replace(part, objects=part.objects[:, :1]), roles)
     settle_identifiers(roles, identifiers, options)
-    if roles.free != roles.numbers:
-        part.objects = part.objects[:, np.isin(roles.numbers, roles.free)]
-    _keep_header(part, roles)
+    _drop_unused(part, roles)
 
 
-def _keep_header(part: ParsedSource, roles: Roles) -> None:
-    table = roles.table
-    part.reading["header"] = [table.title(column) for column in range(len(table.header))]
-    part.reading["ignore_columns"] = [table.title(column) for column in roles.left_out]
+def _drop_unused(part: ParsedSource, roles: Roles) -> None:
+    """Keep the numbers of the free columns only, and note how to read new tables alike."""
+    if not (is_free := np.isin(roles.numbers, roles.free)).all():
+        part.objects = part.objects[:, is_free]
+    part.reading["header"] = roles.table.titles
+    part.reading["ignore_columns"] = [*map(roles.table.title, roles.left_out)]
 
 
 def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
     """Replace the block of numbers by the features, and say whether they are vectors or mixed."""
-    table, places = roles.table, {column: k for k, column in enumerate(roles.numbers)}
+    table = roles.table
     if options.labelled:
         leave_out_leaks(part, roles, options)
     else:
-        settle_identifiers(
-            roles, [j for j, why in roles.left_out.items() if why == "identifier"], options
-        )
-    words = [column for column in roles.free if column not in places]
+        settle_identifiers(roles, roles.identifiers, options)
     if options.kind == "vectors" or (options.header and not options.labelled):
-        roles.leave_out([column for column in words if column not in roles.kept], "text")
-        words = [column for column in words if column in roles.kept]
+        roles.leave_out([column for column in roles.words if column not in roles.kept], "text")
+    words = roles.words
     for column in words:
         if options.labelled and column not in roles.kept and is_quantity(table, column):
             raise InputError(
@@ -87,9 +81,7 @@ def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
             )
     if not roles.free:
         raise InputError(f"{table.where} has no features. {' '.join(roles.notes())}")
-    numeric = [column for column in roles.free if column in places]
-    if numeric != roles.numbers:
-        part.objects = part.objects[:, [places[column] for column in numeric]]
+    _drop_unused(part, roles)
     if words:
         cells = np.empty((len(table), len(roles.free)), object)
         is_word = np.isin(roles.free, words)
@@ -97,8 +89,7 @@ def choose_features(part: ParsedSource, roles: Roles, options: Options) -> None:
         cells[:, is_word] = np.column_stack([table.categories(column, options) for column in words])
         part.objects = cells
     titles = [table.title(column) for column in roles.free]
-    part.columns = titles if any(table.header) or titles != numbered(len(titles)) else None
-    _keep_header(part, roles)
+    part.columns = titles if table.has_header or titles != numbered(len(titles)) else None
     facts = [f"{len(words):,} of categories"] if words else []
     if gaps := int(pd.isna(part.objects).sum()):
         facts.append(f"with {gaps:,} empty cells")
