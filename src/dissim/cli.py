@@ -41,7 +41,8 @@ def reading_options(command: Any) -> Any:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in options.items() if value not in (None, ())}
+    """The options that the user typed."""
+    return {key: value for key, value in options.items() if value not in (None, (), {})}
 
 
 def _cores(text: str) -> int:
@@ -130,6 +131,7 @@ def run(
     """
     from dissim.study.launcher import launch, requested_settings
 
+    # DATA ends where Snakemake's options begin.
     count = next((k for k, word in enumerate(words) if word.startswith("-")), len(words))
     data = list(words[:count])
     if directory:
@@ -143,12 +145,11 @@ def run(
         directory.mkdir(parents=True, exist_ok=True)
         os.chdir(directory)
     changes = {
-        "data": {"options": given(reading)} if given(reading) else {},
+        "data": given({"options": given(reading)}),
         "model": given({"max_prototypes": max_prototypes}),
         "series": given({"published": published}),
     }
-    changes = {key: each for key, each in changes.items() if each}
-    settings = requested_settings(data, study, configfiles, representations, changes)
+    settings = requested_settings(data, study, configfiles, representations, given(changes))
     options = [*(["--dry-run"] if dry_run else []), *words[count:]]
     sys.exit(launch(settings, options, cores, profile, verbose=verbose or dry_run))
 

@@ -112,7 +112,7 @@ def test_binarise_cuts_at_one_half():
         ("fit", {"size": 10**6}, "size must be"),
         ("fit", {"size": 8, "margin": 4}, "margin must be"),
         ("fit", {"sise": 8}, "no option 'sise'"),
-        ("centre", {"by": "weight"}, "'box' or 'mass'"),
+        ("centre", {"by": "weight"}, "one of box, mass"),
         ("despeckle", {"share": 2}, "share must be"),
     ],
 )

@@ -25,6 +25,7 @@ class KernelCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
+        # numba calls `load`, `save` and `flush` of its `_cache_file`, which are those below.
         self._cache_file, self._module = self, function.__module__
         self._stem = Path(self.cache_path, self._impl.filename_base)
         _source_digest(self._module)

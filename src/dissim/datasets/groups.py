@@ -23,17 +23,19 @@ def copy_sets(dataset: Dataset, *, near: bool = True) -> np.ndarray:
     """Number the sets of copies: exact ones and, if asked and the kind has any, `near` ones."""
     kind = KINDS[dataset.kind]
     copies = linked_groups(kind.keys(dataset.objects), None)
-    sizes, own = np.bincount(copies)[copies], len(copies) + np.arange(len(copies))
+    sizes = np.bincount(copies)[copies]
+    # These numbers are in use nowhere, so each puts what takes it in a set of its own.
+    unused = len(copies) + np.arange(len(copies))
     if kind.has_columns and sizes.max() > 1:
         merely_equal = sizes > MOST_COPIES
         if dataset.kind != "matrices":
             merely_equal |= _expected_equals(dataset.objects, sizes) > CHANCE
-        return linked_groups(np.where(merely_equal, own, copies).tolist(), None)
+        return linked_groups(np.where(merely_equal, unused, copies).tolist(), None)
     if near and kind.near_copies:
         pairs = copies[resolve_name(kind.near_copies)(dataset.objects)]
         joined = _components(pairs[:, 0], pairs[:, 1], copies.max() + 1)
         is_common = np.bincount(joined)[joined] > MOST_COPIES
-        joined = np.where(is_common, own[: len(joined)], joined)
+        joined = np.where(is_common, unused[: len(joined)], joined)
         return linked_groups(joined[copies].tolist(), None)
     return copies
 

@@ -12,23 +12,10 @@ from dissim.base.errors import ObjectError
 from dissim.datasets.cells import as_cells, row_keys, row_words
 from dissim.datasets.dataset import Objects
 from dissim.datasets.image_store import image_keys, open_images, save_images
-from dissim.datasets.packing import from_arrays, to_arrays
+from dissim.datasets.packing import open_arrays, save_arrays
 from dissim.datasets.photos import check_pictures, picture
-from dissim.datasets.series import as_series, draw_series
-
-FULL_INK = 255
-
-
-def save_arrays(objects: Objects, folder: Path, n_jobs: int) -> None:
-    """Store objects that are strings or arrays of numbers."""
-    for name, array in to_arrays(objects).items():
-        np.save(folder / f"{name}.npy", array)
-
-
-def open_arrays(folder: Path) -> Objects:
-    """Open what `save_arrays` wrote."""
-    files = folder.glob("*.npy")
-    return from_arrays({file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files})
+from dissim.datasets.series import as_series
+from dissim.datasets.series_pictures import draw_series
 
 
 def content_keys(objects: Objects) -> Iterator[object]:
@@ -60,7 +47,7 @@ def as_strings(objects: Objects) -> list[str]:
 
 def is_ink(image: np.ndarray) -> bool:
     """Whether an array is an image in the form that a `Dataset` holds."""
-    return image.ndim == 2 and image.dtype == np.uint8 and image.max(initial=0) == FULL_INK
+    return image.ndim == 2 and image.dtype == np.uint8 and image.max(initial=0) == 255
 
 
 def as_images(objects: Objects) -> list[np.ndarray]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -38,3 +39,15 @@ def from_arrays(arrays: Mapping[str, np.ndarray]) -> Objects:
     shapes = arrays["shapes"]
     pieces = np.split(arrays["values"], shapes.prod(axis=1).cumsum()[:-1])
     return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]
+
+
+def save_arrays(objects: Objects, folder: Path, n_jobs: int) -> None:
+    """Store objects that are strings or arrays of numbers."""
+    for name, array in to_arrays(objects).items():
+        np.save(folder / f"{name}.npy", array)
+
+
+def open_arrays(folder: Path) -> Objects:
+    """Open what `save_arrays` wrote."""
+    files = folder.glob("*.npy")
+    return from_arrays({file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in files})

@@ -9,7 +9,6 @@ from dissim.datasets import limits
 
 # Squared differences are summed in float32, which ends at 3e38.
 LARGEST = 1e15
-PICTURE, MOST_DRAWN = (240, 96), 6
 
 
 def as_series(objects: Any, channels: int | None = None) -> Any:
@@ -67,23 +66,3 @@ def could_be_series(arrays: Any) -> bool:
     is_signed = not first.min() >= 0
     is_long = max(first.shape) >= 4 * min(first.shape) and len(np.unique(first)) > 2
     return is_long or (is_signed and first.shape[0] != first.shape[1])
-
-
-def draw_series(series: np.ndarray) -> np.ndarray:
-    """A series as ink, with its first channel the darkest."""
-    from PIL import Image, ImageDraw
-
-    picture = Image.new("L", (2 * PICTURE[0], 2 * PICTURE[1]))
-    for number, channel in reversed(list(enumerate(series[:MOST_DRAWN]))):
-        points = curve(channel, series[:MOST_DRAWN], picture.width, 0, picture.height)
-        ImageDraw.Draw(picture).line(points.ravel().tolist(), 110 if number else 255, 3)
-    return np.asarray(picture.reduce(2))
-
-
-def curve(values: np.ndarray, bounds: np.ndarray, width: int, top: int, height: int) -> np.ndarray:
-    """The (n, 2) points that draw some values in a box, scaled so that `bounds` would fill it."""
-    values = values if len(values) > 1 else values.repeat(2)
-    shares = (bounds.max() - values) / np.ptp(bounds) if np.ptp(bounds) else 0 * values + 0.5
-    return np.column_stack(
-        [np.linspace(4, width - 4, len(values)), top + 4 + shares * (height - 8)]
-    )

@@ -1,1 +1,1 @@
-"""Binarising, normalising and contours."""
+"""Preprocessing steps and features of images of ink."""

@@ -1,10 +1,12 @@
 """Checking images, and bringing them to one scale of ink, a block at a time."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.arrays import frozen, numeric, refuse, stacked
 from dissim.base.errors import InputError, ObjectError, renumbering
 from dissim.base.threads import blocks, thread_count, thread_map
 
@@ -33,11 +35,15 @@ def pack(images: Any) -> Packed:
     return Packed(frozen(pixels), sizes.cumsum() - sizes, shapes)
 
 
-def frozen(array: np.ndarray) -> np.ndarray:
-    """A contiguous read-only view, so that mapped files and arrays share one compiled kernel."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view
+def unpack(pixels: np.ndarray, images: Any) -> Any:
+    """New `pixels`, laid end to end as `pack` lays those of `images`, in the form of `images`."""
+    if isinstance(images, np.ndarray):
+        return pixels.reshape(images.shape)
+    ends = accumulate(image.size for image in images)
+    return [
+        pixels[end - image.size : end].reshape(image.shape)
+        for end, image in zip(ends, images, strict=True)
+    ]
 
 
 def is_point_set(candidate: Any) -> bool:
@@ -47,34 +53,6 @@ def is_point_set(candidate: Any) -> bool:
     except ValueError:
         return False
     return array.ndim == 2 and array.shape[1] == 2 and array.dtype not in (bool, np.uint8)
-
-
-def refuse(bad: np.ndarray, cause: str) -> None:
-    """Raise an `ObjectError` for the first object that is marked in `bad`."""
-    if bad.any():
-        raise ObjectError(int(bad.argmax()), cause)
-
-
-def numeric(candidate: Any, index: int, what: str) -> np.ndarray:
-    """One object as an array of real numbers."""
-    try:
-        array = np.asarray(candidate)
-    except ValueError:
-        raise ObjectError(index, f"is not {what}: its rows differ in length") from None
-    if array.dtype.kind not in "biuf":
-        raise ObjectError(index, f"is not {what}: it holds {array.dtype.name}, not real numbers")
-    return array
-
-
-def stacked(arrays: Any, shape: tuple[int, ...]) -> np.ndarray:
-    """Arrays as one stack, provided that each has `shape`."""
-    for index, array in enumerate(arrays[:1] if isinstance(arrays, np.ndarray) else arrays):
-        if array.shape != shape:
-            cause = (
-                f"has shape {array.shape} and the first has {shape}: this measure needs one size"
-            )
-            raise ObjectError(index, cause)
-    return np.asarray(arrays)
 
 
 def ink_levels(images: Any, *, exact: bool = False) -> Any:
@@ -94,21 +72,15 @@ def ink_levels(images: Any, *, exact: bool = False) -> Any:
     """
     is_stack = isinstance(images, np.ndarray) and images.ndim == 3
     arrays = [_image(each, k) for k, each in enumerate(images[:1] if is_stack else images)]
-    if is_stack or len({array.shape for array in arrays}) == 1:
-        stack = images if is_stack else np.array(arrays)
-        if stack.dtype == np.uint8:
-            # Ink in the middle row settles an image's scale, and saves reading the rest.
-            unsure = stack[stack[:, stack.shape[1] // 2].max(axis=1) < INK]
-            if (unsure.max(axis=(1, 2)) >= INK).all():
-                return stack
-        pixels, starts = stack.ravel(), np.arange(len(stack)) * stack[0].size
-        return _scaled(pixels, starts, exact).reshape(stack.shape)
-    pixels, starts, _ = pack(arrays)
-    pixels = _scaled(pixels, starts, exact)
-    return [
-        pixels[start : start + array.size].reshape(array.shape)
-        for start, array in zip(starts.tolist(), arrays, strict=True)
-    ]
+    if not is_stack:
+        images = np.array(arrays) if len({array.shape for array in arrays}) == 1 else arrays
+    if isinstance(images, np.ndarray) and images.dtype == np.uint8:
+        # Ink in the middle row settles an image's scale, and saves reading the rest.
+        unsure = images[images[:, images.shape[1] // 2].max(axis=1) < INK]
+        if (unsure.max(axis=(1, 2)) >= INK).all():
+            return images
+    pixels, starts, _ = pack(images)
+    return unpack(_scaled(pixels, starts, exact), images)
 
 
 def _image(candidate: Any, index: int) -> np.ndarray:

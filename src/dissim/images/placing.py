@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dissim.base.checks import check_number
+from dissim.base.arrays import refuse
+from dissim.base.checks import check_choice, check_number
 from dissim.base.compiled import kernel
-from dissim.base.errors import InputError, ObjectError
-from dissim.images.batches import INK, NO_INK, Packed, pack, refuse
+from dissim.base.errors import ObjectError
+from dissim.images.batches import INK, NO_INK, Packed, pack, unpack
 
 MAX_SIZE = 4096
 
@@ -25,8 +26,7 @@ def centre(images: Any, *, size: int = 128, by: str = "box") -> np.ndarray:
         Centre the ink's bounding box, or its centre of mass as nearly as the frame allows.
     """
     check_number("size", size, 1, MAX_SIZE)
-    if by not in ("box", "mass"):
-        raise InputError(f"centre works by 'box' or 'mass', not by {by!r}")
+    check_choice("by", by, ("box", "mass"))
     packed = pack(images)
     corners, extents = ink_boxes(packed)
     if (too_large := (extents > size).any(axis=1)).any():
@@ -64,15 +64,7 @@ def jitter(images: Any, *, sideways: int = 4, upwards: int = 0, seed: int = 0) -
     shifts = shifts.clip(-corners, packed.shapes - corners - extents)
     moved = np.zeros(packed.pixels.size, np.uint8)
     _paste(*packed, shifts, moved, packed.starts, packed.shapes)
-    return unpack(moved, packed, images)
-
-
-def unpack(pixels: np.ndarray, packed: Packed, images: Any) -> Any:
-    """New `pixels`, laid out like `packed`, in the form of the `images` that it came from."""
-    if isinstance(images, np.ndarray):
-        return pixels.reshape(images.shape)
-    parts = np.split(pixels, packed.starts[1:])
-    return [part.reshape(image.shape) for part, image in zip(parts, images, strict=True)]
+    return unpack(moved, images)
 
 
 def ink_boxes(packed: Packed) -> tuple[np.ndarray, np.ndarray]:

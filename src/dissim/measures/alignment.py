@@ -31,7 +31,12 @@ def _outside(first: Any, second: Any) -> Any:
 def _cell(
     rule: int, is_plain: bool, work: Any, i: int, j: int, half: int, diagonal: Any, left: Any
 ) -> Any:
-    """Fill cell (i, j) in one half of the lanes. Returns the cell above it, and its own value."""
+    """Fill cell (i, j) in one half of the lanes. Returns the cell above it, and its own value.
+
+    In `work`, `x` is the series, `panel` the prototypes, `offsets` the differences of their means,
+    and `row` the costs so far. With TABULATED, `x` is a route of `align_cycles`, and `panel` its
+    table. Unless the panel `is_plain`, each lane has several channels or its own `band`.
+    """
     x, panel, offsets, row, band, penalty = work
     at, length = j * WIDTH + half, panel.shape[1]
     up = load(row, at + WIDTH)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.arrays import frozen
 from dissim.base.checks import check_number
 from dissim.base.compiled import kernel
 from dissim.base.simd import (
@@ -23,7 +24,7 @@ from dissim.base.simd import (
     store,
 )
 from dissim.base.threads import serial_blas
-from dissim.images.batches import FULL, frozen, map_images
+from dissim.images.batches import FULL, map_images
 from dissim.measures.measure import Measure
 from dissim.measures.vector_kernels import euclidean_pair
 from dissim.measures.vectors import Vectors, as_vectors, euclidean_tile

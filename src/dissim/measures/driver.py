@@ -33,7 +33,8 @@ def pairwise(
     ----------
     A, B : sequences of n and r objects
         Images (a stack or a list; bool, 0 to 1, or 0 to 255, with background 0), vectors, strings,
-        or (k, 2) float point sets. `B` defaults to `A`. `A` may be lazy, if it supports slicing.
+        series of (length,) or (channels, length), or (k, 2) float point sets. `B` defaults to `A`.
+        `A` may be lazy, if it supports slicing.
     measure : str, callable or Measure
         A name in `registry.MEASURES`, "module:function", or a function of two objects.
     n_jobs : int
@@ -156,20 +157,21 @@ def _from_sides(
 def _fill(
     measure: Measure, first: Any, second: Any, out: np.ndarray, n_jobs: int | None, mirror: bool
 ) -> None:
+    """Fill `out` tile by tile. With `mirror`, it is symmetric and one half is enough."""
     height, width = out.shape
     size, threads = measure.tile_size, thread_count(n_jobs)
     # A mirrored matrix skips half of its tiles, so it needs more to keep all threads busy.
     fewest = 4 * threads - 3 if mirror else threads
     while size > 16 and -(-height // size) * -(-width // size) < fewest:
         size //= 2
-    folded = False
     # A few rows take wider tiles, to spread the cost of a call.
     wide = size if mirror else size * max(1, min(size // height, width // (size * threads), 4))
     tiles = list(product(blocks(height, size), blocks(width, wide)))
+    both_halves = False
     if len(tiles) < threads and measure.costly:
-        # A few objects may each take long, so the threads share the rows.
+        # A few objects may each take long, so the threads share the rows, and measure both halves.
         tiles = list(product(blocks(height, -(-height // threads)), blocks(width, wide)))
-        folded, mirror = mirror, False
+        both_halves, mirror = mirror, False
     if mirror:
         # The tiles on the diagonal can be the quickest, so they come last and even out the load.
         tiles = [t for t in tiles if t[0].start < t[1].start] + [t for t in tiles if t[0] == t[1]]
@@ -185,7 +187,7 @@ def _fill(
             out[columns, rows] = values.T
 
     thread_map(run, tiles, n_jobs if out.size > 16 else 1)
-    if folded:
+    if both_halves:
         np.minimum(out, out.T, out=out)
 
 

@@ -101,23 +101,19 @@ def _costs(
     first: Prepared, rows: slice, second: Prepared, columns: slice, trace: np.ndarray = NO_TRACE
 ) -> np.ndarray:
     (ours, rule, window, penalty), theirs = first, second.series
-    indices, others = (
-        np.arange(*rows.indices(ours.means.shape[1])),
-        np.arange(*columns.indices(theirs.means.shape[1])),
-    )
+    indices = np.arange(*rows.indices(ours.means.shape[1]))
+    others = np.arange(*columns.indices(theirs.means.shape[1]))
     lengths = theirs.starts[others + 1] - theirs.starts[others]
     longest, channels = int(lengths.max()), len(ours.values)
-    room = (
-        aligned((channels, longest, WIDTH), np.float32),
-        aligned((longest + 1, WIDTH), np.float32),
-    )
+    panel = aligned((channels, longest, WIDTH), np.float32)
+    row = aligned((longest + 1, WIDTH), np.float32)
     out = np.empty((len(indices), len(others)))
     # A panel costs as much as its longest prototype, so it holds ones of like length.
     order = np.argsort(lengths, kind="stable")
     for part in blocks(len(order), WIDTH):
         some = others[order[part]]
         out[:, order[part]] = align_panel(
-            rule, ours, indices, theirs, some, window, penalty, *room, trace
+            rule, ours, indices, theirs, some, window, penalty, panel, row, trace
         )
     return out
 

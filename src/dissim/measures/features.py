@@ -1,9 +1,6 @@
-"""The table of features, which turn objects into vectors, and those of vectors and strings.
+"""The table of features, which turn objects into vectors, and computing them in blocks."""
 
-Saved models depend on every number here, so a change needs a new name.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -11,15 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim.base.checks import check_choice
-from dissim.base.errors import ObjectError, renumbering
+from dissim.base.errors import renumbering
 from dissim.base.threads import blocks, thread_map
-from dissim.datasets.cells import as_numbers, holds_text
 from dissim.datasets.dataset import Objects
-from dissim.datasets.kinds import as_strings
 from dissim.datasets.photos import as_photos
 from dissim.images import features as image_features
-from dissim.images.batches import ink_levels, numeric, stacked
-from dissim.measures import table_features
+from dissim.images.batches import ink_levels
+from dissim.measures import table_features, vector_features
 from dissim.measures.own import call_features
 from dissim.measures.recall import recalled
 from dissim.photos import features as photo_features
@@ -28,55 +23,10 @@ from dissim.series import intervals
 
 # BLAS rounds by the shape of a product, so the blocks must not depend on the number of threads.
 BLOCK = 256
-BUCKETS = 509
 
 State = Mapping[str, np.ndarray]
 # A name, "pretrained:model", "module:function", or a function from objects to vectors.
 FeaturesLike = str | Callable[[Objects], Any]
-
-
-def stack_vectors(objects: Objects) -> np.ndarray:
-    """Objects of one shape as an array of numbers with two or more axes."""
-    objects = objects[:]
-    if isinstance(objects, np.ndarray) and objects.dtype.kind in "biuf":
-        array = objects
-    elif isinstance(objects, np.ndarray) and objects.ndim == 2 and holds_text(objects):
-        array = as_numbers(objects)
-    else:
-        rows = [each.tolist() if _holds_objects(each) else each for each in objects]
-        arrays = [numeric(row, index, "a vector") for index, row in enumerate(rows)]
-        array = stacked(arrays, arrays[0].shape)
-    if array.ndim == 1 or array.size == 0:
-        raise ObjectError(0, f"has shape {array.shape[1:]}: give an array of (objects, features)")
-    return array
-
-
-def _holds_objects(row: object) -> bool:
-    # A pandas table with columns of several types arrives so.
-    return isinstance(row, np.ndarray) and row.dtype == object
-
-
-def values(objects: Objects) -> np.ndarray:
-    """Vectors as they are, and other arrays flattened."""
-    array = stack_vectors(objects)
-    return array.reshape(len(array), -1).astype(np.float64, copy=False)
-
-
-def unit_length(objects: Objects) -> np.ndarray:
-    """Vectors scaled to length one. A vector of zeros stays as it is."""
-    vectors = values(objects)
-    lengths = np.linalg.norm(np.nan_to_num(vectors), axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
-
-
-def bigrams(strings: Sequence[str]) -> np.ndarray:
-    """Hashed counts of characters and of adjacent pairs, square-rooted and of unit length."""
-    counts = np.empty((len(strings), BUCKETS))
-    for row, string in zip(counts, as_strings(strings), strict=True):
-        codes = np.array([0, *map(ord, string), 0])
-        pairs = (codes[:-1] + 1) * 1_000_003 + codes[1:]
-        row[:] = np.bincount(np.r_[codes[1:-1], pairs] % BUCKETS, minlength=BUCKETS)
-    return unit_length(np.sqrt(counts))
 
 
 class Features(NamedTuple):
@@ -85,8 +35,8 @@ class Features(NamedTuple):
     If it is `rotatable`, `describe(images, rotation)` gives the vectors of rotated copies. If it
     `uses_frame`, the vectors depend on where or how large the ink is. Features that depend
     on the training set have `learn(objects, labels)`, which gives arrays by name. These come back
-    as `describe(objects, state)`. `costly` ones do not depend on it, so a study computes them
-    just once.
+    as `describe(objects, state)`. `costly` features are slow and take nothing from the training
+    objects, so a study computes them just once.
     """
 
     takes: str
@@ -102,12 +52,14 @@ def _of_tables(encoding: table_features.Encoding) -> Features:
     return Features("tables", partial(describe, encoding), learn=partial(learn, encoding))
 
 
-def _of_filters(name: str) -> Features:
+def _of_filters(describe: str, learn: str) -> Features:
+    """The features made by these functions of `series.filters`."""
+
     def call(function: str, *arguments: Any, **options: Any) -> Any:
         # The filters need numba, which other features should not wait for.
         return resolve_name(f"dissim.series.filters:{function}")(*arguments, **options)
 
-    return Features("series", partial(call, name), learn=partial(call, f"learn_{name}"))
+    return Features("series", partial(call, describe), learn=partial(call, learn))
 
 
 FEATURES = {
@@ -118,14 +70,14 @@ FEATURES = {
     "size": Features("images", image_features.size, uses_frame=True),
     "frame": Features("images", image_features.frame, uses_frame=True),
     "pose": Features("images", image_features.pose, uses_frame=True),
-    "values": Features("vectors", values),
-    "unit_length": Features("vectors", unit_length),
+    "values": Features("vectors", vector_features.values),
+    "unit_length": Features("vectors", vector_features.unit_length),
     "scores": _of_tables(table_features.scores),
     "steps": _of_tables(table_features.steps),
     "intervals": Features("series", intervals.describe, learn=intervals.learn),
-    "responses": _of_filters("responses"),
-    "contests": _of_filters("contests"),
-    "bigrams": Features("strings", bigrams),
+    "responses": _of_filters("responses", "learn_responses"),
+    "contests": _of_filters("contests", "learn_contests"),
+    "bigrams": Features("strings", vector_features.bigrams),
     "colour": Features("photos", photo_features.colour, costly=True),
     "texture": Features("photos", photo_features.texture, costly=True),
     "edges": Features("photos", photo_features.edges, costly=True),
@@ -175,7 +127,7 @@ def extract(
         with renumbering(part):
             return features.describe(check(some) if check else some, **options)
 
-    # Each of these takes long, and is described alone, so small blocks serve to share the work.
+    # A series or a photograph is slow and is described alone, so small blocks share the work out.
     size = BLOCK // 16 if features.takes in ("series", "photos") else BLOCK
     progress = "Describing" if features.costly else None
     return np.concatenate(thread_map(run, blocks(len(objects), size), n_jobs, progress))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.arrays import frozen
 from dissim.base.compiled import kernel
 from dissim.base.simd import (
     LANES,
@@ -21,7 +22,7 @@ from dissim.base.simd import (
     store,
     total,
 )
-from dissim.images.batches import INK, frozen, map_images
+from dissim.images.batches import INK, map_images
 from dissim.measures.measure import Measure, check_shapes
 
 # A panel of this many prototypes by this many words stays in the first cache.

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from dissim.base.arrays import refuse
 from dissim.base.errors import InputError
 from dissim.datasets.dataset import Objects
-from dissim.images.batches import refuse
 from dissim.measures.measure import Measure
 
 _importing = threading.RLock()
@@ -31,9 +31,7 @@ def imported(name: str) -> Any:
         except Exception as error:
             raise InputError(f"{name!r} cannot be imported: {error}") from error
         finally:
-            sys.path.reverse()
-            sys.path.remove(folder)
-            sys.path.reverse()
+            del sys.path[max(k for k, each in enumerate(sys.path) if each == folder)]
 
 
 def takes_one_argument(function: Any) -> bool:

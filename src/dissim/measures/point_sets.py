@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dissim.base.arrays import numeric, refuse
+from dissim.base.checks import check_choice
 from dissim.base.compiled import kernel
-from dissim.base.errors import InputError, ObjectError
+from dissim.base.errors import ObjectError
 from dissim.base.simd import LANES, greater_mask, load, lowest_bit
-from dissim.images.batches import INK, is_point_set, map_images, numeric, pack, refuse
+from dissim.images.batches import INK, is_point_set, map_images, pack
 
 
 class PointSets(NamedTuple):
@@ -30,8 +32,7 @@ def prepare(objects: Any, n_jobs: int = -1, *, points: str = "contour") -> Point
     With `points="contour"` they are the ink pixels that have background among their four
     neighbours, outside the frame being background; with `points="ink"`, all ink pixels.
     """
-    if points not in ("contour", "ink"):
-        raise InputError(f"points must be 'contour' or 'ink', not {points!r}")
+    check_choice("points", points, ("contour", "ink"))
     first = numeric(objects[0], 0, "an image or a point set")
     if is_point_set(first) or first.size == 0:
         parts = [_given(objects)]

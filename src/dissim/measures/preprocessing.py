@@ -42,24 +42,24 @@ def kind_of(steps: Sequence[Mapping[str, Any]]) -> str:
     return kinds.pop()
 
 
-def preprocess(images: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | None = -1) -> Any:
+def preprocess(objects: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | None = -1) -> Any:
     """Run preprocessing steps on images, or on series, which come back as `as_series` has them.
 
     Parameters
     ----------
-    images : (n, height, width) array, or sequence of 2-D arrays that supports slicing
-        With background 0, as bool, 0 to 1, or 0 to 255.
+    objects : (n, height, width) array, or sequence of 2-D arrays that supports slicing
+        Images have background 0, as bool, 0 to 1, or 0 to 255.
     steps : sequence of dict
         Each has `step`, a name in `STEPS`, and that step's options.
 
     Returns
     -------
     (n, height, width) uint8 array, or a list of 2-D arrays if their sizes differ
-        With no steps, `images` itself.
+        With no steps, `objects` itself.
     """
     functions = [_bound(step) for step in steps]
-    if not functions or len(images) == 0:
-        return images
+    if not functions or len(objects) == 0:
+        return objects
 
     def run(block: Any) -> Any:
         for function in functions:
@@ -67,14 +67,14 @@ def preprocess(images: Any, steps: Sequence[Mapping[str, Any]], n_jobs: int | No
         return block
 
     if kind_of(steps) == "series":
-        series = as_series(images)
+        series = as_series(objects)
         return run(series) if isinstance(series, np.ndarray) else [*map(run, series)]
-    if all(is_point_set(each) for each in images[:8]):
+    if all(is_point_set(each) for each in objects[:8]):
         raise InputError(
             "preprocessing takes images, but these are (k, 2) point sets: "
             "use a representation with a measure and no steps"
         )
-    parts = map_images(run, images, n_jobs)
+    parts = map_images(run, objects, n_jobs)
     shapes = {part.shape[1:] if isinstance(part, np.ndarray) else None for part in parts}
     if len(shapes) == 1 and None not in shapes:
         return np.concatenate(parts)

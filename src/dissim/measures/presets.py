@@ -60,8 +60,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "contests": {"measure": "euclidean", "features": "contests"},
 }
 
-# The weights in the sum from which the default model starts, where they are not 1. What has none
-# tells too little for its cost, or may rest on an accident, and joins only on evidence.
+# The weights in the sum from which the default model starts, where they are not 1. Those at 0 tell
+# too little for their cost, or may rest on an accident, and join the sum only on evidence.
 STARTING_WEIGHTS = {
     **dict.fromkeys(["rings", "proportions", "size", "warped", "warped_slope"], 0),
     "contests": 2,

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dissim.base.arrays import refuse
 from dissim.base.errors import InputError
-from dissim.images.batches import refuse
 
+# The scaling `bounded` cuts at this many deviations, so that no one feature can decide.
 BOUND = 5
 
 
@@ -31,18 +32,18 @@ class Learned(NamedTuple):
         return scaled if self.bound is None else scaled.clip(-self.bound, self.bound, out=scaled)
 
 
-def _standardise(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
+def _standardise(
+    vectors: np.ndarray, labels: np.ndarray | None, relative: float = 1e-12, absolute: float = 0
+) -> np.ndarray:
     deviations = vectors.std(axis=0)
     # Rounding gives a constant feature a tiny deviation, which must not be blown up.
-    varies = deviations > 1e-12 * np.abs(vectors).max(axis=0)
+    varies = deviations > relative * np.abs(vectors).max(axis=0) + absolute
     return np.divide(1, deviations, out=np.zeros_like(deviations), where=varies)
 
 
 def _bounded(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
-    """Standardise float32 features, for `BOUND` to keep any one of them from deciding."""
-    deviations = vectors.std(axis=0)
-    varies = deviations > 1e-5 * np.abs(vectors).max(axis=0) + 1e-6
-    return np.divide(1, deviations, out=np.zeros_like(deviations), where=varies)
+    """Standardise features that have the rounding of float32."""
+    return _standardise(vectors, labels, relative=1e-5, absolute=1e-6)
 
 
 def _relevance(vectors: np.ndarray, labels: np.ndarray | None) -> np.ndarray:

@@ -75,7 +75,7 @@ def _panel(contexts: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.moveaxis(contexts[lanes], 0, -1))
 
 
-def _room() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     shapes = (2, POINTS, POINTS, WIDTH), (POINTS + 2, WIDTH), (*ROUTES.shape[:2], WIDTH)
     tables, row, costs = (aligned(shape, np.float32) for shape in shapes)
     return tables, row, costs
@@ -106,7 +106,7 @@ def _match(
 def tile(first: Contours, rows: slice, second: Contours, columns: slice) -> np.ndarray:
     """The distances between two runs of shapes."""
     ours, theirs = first.contexts[rows], second.contexts[columns]
-    out, (tables, row, costs) = np.empty((len(ours), len(theirs))), _room()
+    out, (tables, row, costs) = np.empty((len(ours), len(theirs))), _scratch()
     for part in blocks(len(theirs), WIDTH):
         panel = _panel(theirs[part])
         for contexts, least in zip(ours, out[:, part], strict=True):
@@ -119,7 +119,7 @@ def tile(first: Contours, rows: slice, second: Contours, columns: slice) -> np.n
 
 def matched_points(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The (2, k) points of two images' contours that the measure matches, in order."""
-    shapes, (tables, row, costs) = prepare([first, second], 1), _room()
+    shapes, (tables, row, costs) = prepare([first, second], 1), _scratch()
     _match(shapes.contexts[0], _panel(shapes.contexts[1:]), tables, row, costs)
     side, start = np.unravel_index(costs[..., 0].argmin(), costs.shape[:2])
     route, trace = ROUTES[side, start], np.full((POINTS + 1, POINTS + 1), np.inf, np.float32)

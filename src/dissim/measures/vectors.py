@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dissim.base.arrays import frozen, refuse
 from dissim.base.threads import blocks
 from dissim.datasets.dataset import Objects
-from dissim.images.batches import frozen, refuse
-from dissim.measures.features import stack_vectors
 from dissim.measures.measure import Measure, check_shapes
 from dissim.measures.products import squared_distances, squared_lengths
+from dissim.measures.vector_features import stack_vectors
 from dissim.measures.vector_kernels import (
     cosine_pair,
     euclidean_pair,

@@ -6,11 +6,11 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from dissim.base.arrays import refuse
 from dissim.base.errors import renumbering
 from dissim.base.threads import blocks, thread_map
 from dissim.classifiers.fusion import weighted_sum
 from dissim.datasets.dataset import Objects, take
-from dissim.images.batches import refuse
 from dissim.measures.features import BLOCK, get_features
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.representation import Representation

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from dissim.datasets.series import PICTURE, curve
+from dissim.datasets.series_pictures import PICTURE, curve
 from dissim.images.cleaning import dust
 from dissim.series.steps import shorten, znormalise
 

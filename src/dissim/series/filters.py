@@ -45,7 +45,7 @@ def _draw(objects: Objects, seed: int) -> dict[str, np.ndarray]:
     examples = _inputs(take(objects, rng.permutation(len(objects))[:GROUPS]), state)
     for group in range(GROUPS):
         inputs = examples[group % len(examples)]
-        outputs = _room(inputs.shape[1])
+        outputs = _empty_outputs(inputs.shape[1])
         _convolve(inputs, _bank(state), group, outputs)
         times = rng.integers(inputs.shape[1], size=GROUP)
         # A threshold just beside an output keeps that output from depending on the rounding.
@@ -90,14 +90,14 @@ def _inputs(objects: Objects, state: State) -> list[np.ndarray]:
 
 
 @kernel
-def _room(length: int) -> np.ndarray:
+def _empty_outputs(length: int) -> np.ndarray:
     """An array for a group's outputs, whose rows are a whole number of lanes long."""
     return np.empty((GROUP, -(-length // LANES) * LANES), np.float32)
 
 
 @kernel(fastmath=True)
 def _convolve(inputs: np.ndarray, bank: tuple, group: int, outputs: np.ndarray) -> None:
-    """Fill `_room` with one group's outputs. The signal goes on as zeros past its ends."""
+    """Fill `_empty_outputs` with one group's outputs. The signal goes on as zeros past its ends."""
     weights, dilations, sources, mixing = bank
     length, dilation = inputs.shape[1], dilations[group]
     signal = np.zeros(outputs.shape[1] + (TAPS - 1) * dilation, np.float32)
@@ -119,7 +119,7 @@ def _convolve(inputs: np.ndarray, bank: tuple, group: int, outputs: np.ndarray) 
 @kernel(fastmath=True)
 def _responses(inputs: np.ndarray, bank: tuple, thresholds: np.ndarray) -> np.ndarray:
     length = inputs.shape[1]
-    outputs, found = _room(length), np.empty_like(thresholds)
+    outputs, found = _empty_outputs(length), np.empty_like(thresholds)
     for group in range(len(thresholds)):
         _convolve(inputs, bank, group, outputs)
         for member in range(GROUP):
@@ -133,13 +133,10 @@ def _responses(inputs: np.ndarray, bank: tuple, thresholds: np.ndarray) -> np.nd
 @kernel
 def _contests(inputs: np.ndarray, bank: tuple) -> np.ndarray:
     length = inputs.shape[1]
-    outputs, sums = _room(length), np.empty((2, GROUP, LANES), np.float32)
+    outputs, sums = _empty_outputs(length), np.empty((2, GROUP, LANES), np.float32)
     found = np.empty((2, len(bank[0]), GROUP), np.float32)
-    zero, one, steep = (
-        broadcast(np.float32(0)),
-        broadcast(np.float32(1)),
-        broadcast(np.float32(1e20)),
-    )
+    zero, one = broadcast(np.float32(0)), broadcast(np.float32(1))
+    steep = broadcast(np.float32(1e20))
     for group in range(len(bank[0])):
         _convolve(inputs, bank, group, outputs)
         outputs[:, length:] = sums[:] = 0
