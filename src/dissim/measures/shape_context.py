@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dissim.base.compiled import kernel
-from dissim.base.simd import LANES, aligned, broadcast, load, maximum, minimum, store
+from dissim.base.simd import LANES, aligned, broadcast, load, maximum, minimum, multiply_add, store
 from dissim.base.threads import blocks
 from dissim.images import contours
 from dissim.images.batches import map_images
@@ -82,6 +82,28 @@ def _scratch() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @kernel
+def _products(contexts: np.ndarray, panel: np.ndarray, table: np.ndarray) -> None:
+    """Fill `table[i, j]` with the products of context i and each lane's context j.
+
+    BLAS would round them by their place in the panel, and the measure would not be symmetric.
+    """
+    depth = contexts.shape[1]
+    for j in range(POINTS):
+        for half in range(0, WIDTH, LANES):
+            # Four sums at once keep the processor busy while each waits for its last term.
+            for i in range(0, POINTS, 4):
+                first = second = third = fourth = broadcast(np.float32(0))
+                for k in range(depth):
+                    theirs = load(panel, (j * depth + k) * WIDTH + half)
+                    first = multiply_add(broadcast(contexts[i, k]), theirs, first)
+                    second = multiply_add(broadcast(contexts[i + 1, k]), theirs, second)
+                    third = multiply_add(broadcast(contexts[i + 2, k]), theirs, third)
+                    fourth = multiply_add(broadcast(contexts[i + 3, k]), theirs, fourth)
+                for row, sums in enumerate((first, second, third, fourth)):
+                    store(table, ((i + row) * POINTS + j) * WIDTH + half, sums)
+
+
+@kernel
 def _to_costs(plain: np.ndarray, mirrored: np.ndarray) -> None:
     """Turn the products of the two parts of the contexts into the costs of both mirror images."""
     zero, cap = broadcast(np.float32(COARSE)), broadcast(np.float32(COARSE + CAP))
@@ -96,8 +118,8 @@ def _match(
     contexts: np.ndarray, panel: np.ndarray, tables: np.ndarray, row: np.ndarray, costs: np.ndarray
 ) -> None:
     """Leave in `costs` those of every route, between one shape and a panel."""
-    # BLAS does many small products faster than one wide one, since it need not copy them first.
-    np.matmul(contexts[:, None], panel, out=tables.swapaxes(1, 2))
+    for part in zip(contexts, panel, tables, strict=True):
+        _products(*part)
     _to_costs(*tables)
     for table, routes, own in zip(tables, ROUTES, costs, strict=True):
         align_cycles(table, routes, BANDS, PENALTY, row, own, NO_TRACE)
