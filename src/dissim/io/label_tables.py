@@ -15,7 +15,7 @@ from dissim.io.table_files import read_tables
 def table_labels(entry: Entry, options: Options) -> ParsedSource:
     """Read a table of labels, with optional names and groups."""
     # These options speak of the table of objects.
-    own = replace(options, header=(), ignore_columns=(), feature_columns=(), decimal=None)
+    own = replace(options, header=(), decimal=None)
     return labels_part(read_tables(entry, own)[0], options)
 
 
