@@ -50,7 +50,7 @@ def whole_paper() -> Case:
     crops, digits = nist_digits()
     every = np.arange(len(digits))
     index = ObjectIndex(np.unique(digits), (digits == 8).astype(int), every, every, every)
-    grid = size_grid([1000, 1000], read_settings(ROOT / "config.yaml")["experiment"])
+    grid = size_grid([1000, 1000], 0.5, read_settings(ROOT / "config.yaml")["experiment"])
     protocol = Protocol(seed=0, test_fraction=0.5, grid=grid)
 
     def ours() -> dict[Any, list[float]]:

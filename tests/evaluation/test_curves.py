@@ -8,7 +8,7 @@ from dissim import InputError
 from dissim.classifiers.combiners import COMBINING_RULES
 from dissim.classifiers.fusion import FUSIONS
 from dissim.evaluation import curves
-from dissim.evaluation.curves import CurveOptions, Trainer, evaluate_trial
+from dissim.evaluation.curves import CurveOptions, LncFitter, evaluate_trial
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials, needed_distances
 from dissim.evaluation.editing import apply_editors
 from dissim.evaluation.editing_variants import evaluate_variant
@@ -109,7 +109,7 @@ def test_changing_the_test_objects_changes_nothing_learned(full, tmp_path):
     (trial,) = draw_trials(INDEX, Protocol(3, 0.5, [(30, [30])]), 0)
 
     def learned(matrices, trial):
-        trainer = Trainer(matrices, trial, METHODS, 3)
+        trainer = LncFitter(matrices, trial, METHODS, 3)
         fits = [rules for each in METHODS.fused() for _, rules in trainer.fit(*each)]
         variants = apply_editors(
             matrices["euclidean"],

@@ -21,6 +21,11 @@ def normalise(scores: np.ndarray) -> np.ndarray:
     return shifted.transpose(*range(1, scores.ndim), 0)
 
 
+def stack_members(members: Iterable[np.ndarray]) -> np.ndarray:
+    """Stack arrays (..., C) for `combine`, with their classes apart in memory, as in `normalise`."""
+    return np.moveaxis(np.array([np.moveaxis(each, -1, 0) for each in members]), 1, -1)
+
+
 def median(values: Iterable[np.ndarray]) -> np.ndarray:
     """The median of a few arrays, element by element.
 

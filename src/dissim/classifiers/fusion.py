@@ -24,7 +24,9 @@ def extend(matrices: Sequence[np.ndarray]) -> np.ndarray:
 
     Columns go prototype by prototype, so that fewer prototypes are a leading block.
     """
-    return np.stack(matrices, axis=-1).reshape(len(matrices[0]), -1)
+    # Left to itself, NumPy would stack transposed matrices in an order that needs another copy.
+    room = np.empty((*matrices[0].shape, len(matrices)), np.result_type(*matrices))
+    return np.stack(matrices, axis=-1, out=room).reshape(len(room), -1)
 
 
 def scale_factors(maxima: np.ndarray, means: np.ndarray, scaling: str = "max") -> np.ndarray:

@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
 from dissim.base.threads import blocks, thread_map
-from dissim.classifiers.combiners import combine
+from dissim.classifiers.combiners import combine, stack_members
 from dissim.classifiers.fusion import FUSIONS, extend, fuse, scale_factors
-from dissim.classifiers.lnc import LinearRules, MomentSums, fit_lnc
+from dissim.classifiers.lnc import LinearRules, Moments, MomentSums, fit_lnc
 from dissim.classifiers.nearest import class_distances, nearest_log_posteriors
 from dissim.evaluation.design import Trial
 from dissim.evaluation.results import Measurement, Method, error_rates, method
@@ -61,8 +61,12 @@ class Blocks:
         return ((rows, self.only or self.read(rows, names)) for rows in self.rows)
 
 
-class Trainer:
-    """Fits LNCs on the training objects of a trial, the only ones that it can see."""
+class LncFitter:
+    """Fits LNCs on the training objects of a trial, the only ones that it can see.
+
+    Where D_ext is wanted, its covariance holds that of each of its representations, and gives that
+    of any sum of them. So the widest one is gathered first, as the `joint` moments.
+    """
 
     def __init__(
         self,
@@ -75,6 +79,12 @@ class Trainer:
         self.blocks = Blocks(to_prototypes, trial.train)
         self.labels, self.widths, self.methods = trial.labels, trial.widths, methods
         self.counts = np.bincount(trial.labels[trial.train], minlength=n_classes)
+        extended = [names for names, fusion in methods.fused() if fusion == "extended"]
+        self.joined = list(max(extended, key=len, default=()))
+        if self.joined:
+            self.joint = self._gather(
+                self.joined, lambda block: np.hstack([block[name] for name in self.joined])
+            )
 
     @cached_property
     def ranges(self) -> dict[str, np.ndarray]:
@@ -91,19 +101,40 @@ class Trainer:
 
     def fit(self, names: Sequence[str], fusion: str) -> list[tuple[Fusion, LinearRules]]:
         """Classifiers for all the trial's widths, in order, each with the space it works in."""
+        is_linear = fusion not in FUSIONS or FUSIONS[fusion][1] == "sum"
         fitted = []
         for space, widths in self._spaces(names, fusion):
-            sums = MomentSums(self.counts)
-            for rows, block in self.blocks.of(names):
-                sums.add(space(block), self.labels[rows])
+            if is_linear and set(names) <= set(self.joined):
+                moments = self._derive(names, space, widths[-1])
+            else:
+                moments = self._gather(names, space)
             rules = fit_lnc(
-                sums.moments(),
+                moments,
                 widths,
                 regularisation=self.methods.regularisation,
                 always=self.methods.always_regularise,
             )
             fitted.append((space, rules))
         return fitted
+
+    def _gather(self, names: Sequence[str], space: Fusion) -> Moments:
+        sums = MomentSums(self.counts)
+        for rows, block in self.blocks.of(names):
+            sums.add(space(block), self.labels[rows])
+        return sums.moments()
+
+    def _derive(self, names: Sequence[str], space: Fusion, width: int) -> Moments:
+        """The moments in a linear `space`, from the joint ones of the first `width` prototypes."""
+        count = self.joint.means.shape[1] // len(self.joined)
+        starts = {name: self.joined.index(name) * count for name in names}
+        own = {name: slice(start, start + min(width, count)) for name, start in starts.items()}
+
+        def mapped(rows: np.ndarray) -> np.ndarray:
+            return space({name: rows[:, own[name]] for name in names})
+
+        # A covariance is mapped along both of its axes.
+        half = {name: mapped(self.joint.pooled_covariance[own[name]]).T for name in names}
+        return replace(self.joint, means=mapped(self.joint.means), pooled_covariance=space(half))
 
     def _spaces(self, names: Sequence[str], fusion: str) -> Iterator[tuple[Fusion, np.ndarray]]:
         if fusion in ("none", "extended"):
@@ -135,9 +166,9 @@ def evaluate_trial(
 ) -> list[Measurement]:
     """Measure the test errors of all `methods`, against the class numbers `truth` (n,)."""
     n_classes = truth.max() + 1
-    trainer = Trainer(matrices, trial, methods, n_classes)
+    fitter = LncFitter(matrices, trial, methods, n_classes)
     wanted = [*methods.fused(), *(([name], "none") for name in matrices)]
-    fitted = thread_map(lambda each: trainer.fit(*each), wanted, n_jobs)
+    fitted = thread_map(lambda each: fitter.fit(*each), wanted, n_jobs)
     labelled = trial.prototypes.max() < len(truth)
 
     def scores(block: Block) -> Iterator[tuple[Method, np.ndarray]]:
@@ -159,11 +190,11 @@ def evaluate_trial(
                 yield method("nn", [name]), -nearest
         for names in methods.combinations:
             for kinds in teams:
-                stack = np.array([members[kind][name] for kind in kinds for name in names])
+                stack = stack_members([members[kind][name] for kind in kinds for name in names])
                 for rule in methods.rules:
                     yield method("+".join(kinds), names, rule), combine(stack, rule)
 
-    tests = Blocks(trainer.blocks.matrices, trial.test)
+    tests = Blocks(fitter.blocks.matrices, trial.test)
 
     def count_mistakes(rows: np.ndarray) -> dict[Method, np.ndarray]:
         classes = np.eye(n_classes)[truth[rows]]
