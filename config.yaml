@@ -125,7 +125,7 @@ series:
 jobs:
   # The most threads that one job asks for.
   threads: 8
-  runs_per_job: 5
+  runs_per_job: 7
   # Rows of a distance matrix in one job; a multiple of 1024.
   shard_rows: 32768
   # A study with a job that is expected to need more memory is refused before it starts.

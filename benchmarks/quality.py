@@ -17,7 +17,7 @@ from benchmarks.bench_series import peer, split_sets
 from benchmarks.harness import real_data
 from dissim.base.sampling import proportional_sample
 from dissim.datasets.dataset import Dataset
-from dissim.evaluation.assessment import assess, fold_splits, training_options
+from dissim.evaluation.assessment import assess, fold_splits
 from dissim.evaluation.design import index_objects
 from dissim.evaluation.splits import flip_labels
 from dissim.model.training import train
@@ -79,7 +79,12 @@ def doubts() -> Rows:
             given = flip_labels(numbers(data), share, rng)
             noisy = replace(data, labels=given.astype(str))
             index = index_objects(noisy, [len(data)] * 10, 0)
-            options = training_options("auto", None, 0, -1)
+            options = {
+                "representations": "auto",
+                "max_prototypes": None,
+                "random_state": 0,
+                "n_jobs": -1,
+            }
             found = assess(noisy, index, fold_splits(index, 5, 0), options, with_variations=False)
             doubted = np.concatenate([split["rows"] for split in found["splits"]])[
                 found["doubtful"]

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from dissim import Dataset, get_representation, load_builtin
 from dissim.datasets.groups import copy_sets
-from dissim.evaluation.assessment import assess, fold_splits, training_options
+from dissim.evaluation.assessment import assess, fold_splits
 from dissim.evaluation.design import Protocol, draw_trials, index_objects
 from dissim.evaluation.distances import StudyDistances
 from dissim.evaluation.predictions import Predictions
@@ -22,7 +22,7 @@ def dataset(objects, labels, kind="vectors", **more):
 
 def assessed(data, *, with_variations=False):
     index = index_objects(data, [len(data)] * 20, 0)
-    options = training_options("auto", None, 0, 1)
+    options = {"representations": "auto", "max_prototypes": None, "random_state": 0, "n_jobs": 1}
     found = assess(data, index, fold_splits(index, 3, 0), options, with_variations=with_variations)
     return found, Predictions.join(found["splits"], index.labels)
 

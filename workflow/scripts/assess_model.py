@@ -6,9 +6,10 @@ import numpy as np
 
 from dissim.base.files import write_csv, write_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import assess, fold_splits, run_splits, training_options
+from dissim.evaluation.assessment import assess, fold_splits, run_splits
 from dissim.evaluation.design import ObjectIndex, Protocol
 from dissim.evaluation.predictions import Predictions
+from dissim.study.job_inputs import training_options
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -21,11 +22,8 @@ def main(job: Job) -> None:
         splits = run_splits(index, job.params.splits, Protocol(**job.params.protocol))
     else:
         splits = fold_splits(index, job.params.splits, job.params.seed)
-    params = job.params
-    options = training_options(
-        params.representations, params.max_prototypes, params.seed, job.threads
-    )
-    assessment = assess(data, index, splits, options, with_variations=params.variations)
+    options, with_variations = training_options(job), job.params.variations
+    assessment = assess(data, index, splits, options, with_variations=with_variations)
     held_out = Predictions.join(assessment["splits"], index.labels)
     columns = {
         "object": data.names[held_out.rows],

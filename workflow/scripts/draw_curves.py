@@ -20,9 +20,7 @@ def main(job: Job) -> None:
         others = paper_figures(curves, read_json(job.input.correlations[0]))
     else:
         others = general_figures(curves, answers)
-    # Starting processes pays only for the paper's many figures.
-    processes = job.threads if answers["paper"] else 1
-    save_figures(chain([headline_figure(curves, answers)], others), job.output[0], processes)
+    save_figures(chain([headline_figure(curves, answers)], others), job.output[0], job.threads)
 
 
 run_script(main, snakemake)

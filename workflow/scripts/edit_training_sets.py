@@ -2,10 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from joblib import Parallel, delayed
-
 from dissim.base.files import write_json
-from dissim.base.threads import serial_blas
+from dissim.base.threads import thread_map
 from dissim.evaluation.design import Protocol, draw_trials
 from dissim.evaluation.editing import apply_editors
 from dissim.evaluation.editing_variants import EditingVariant
@@ -35,9 +33,7 @@ def main(job: Job) -> None:
         )
         return list(variants)
 
-    with serial_blas():
-        runs = runs_in(job.wildcards.batch)
-        results = Parallel(job.threads, prefer="threads")(map(delayed(edit_run), runs))
+    results = thread_map(edit_run, runs_in(job.wildcards.batch), job.threads)
     write_json(job.output[0], [variant for run in results for variant in run])
 
 

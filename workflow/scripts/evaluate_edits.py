@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 import scipy.linalg  # noqa: F401  (its BLAS can be held to one thread only once it is loaded)
-from joblib import Parallel, delayed
 
 from dissim.base.errors import naming
 from dissim.base.files import read_json, write_json
-from dissim.base.threads import serial_blas
+from dissim.base.threads import thread_map
 from dissim.evaluation.curves import CurveOptions
 from dissim.evaluation.design import Protocol, draw_trials
 from dissim.evaluation.editing_variants import evaluate_variant
@@ -27,9 +26,9 @@ def main(job: Job) -> None:
         (trial,) = draw_trials(distances.index, Protocol(**job.params.protocol), run)
         sources = distances.for_trial(trial)
         variants = [variant for variant in edits if variant["run"] == run]
-        tasks += [delayed(evaluate_variant)(sources, trial, each, options) for each in variants]
-    with serial_blas(), naming(distances.data.names):
-        results = Parallel(job.threads, prefer="threads")(tasks)
+        tasks += [(sources, trial, each) for each in variants]
+    with naming(distances.data.names):
+        results = thread_map(lambda task: evaluate_variant(*task, options), tasks, job.threads)
     write_json(job.output[0], [measurement for task in results for measurement in task])
 
 

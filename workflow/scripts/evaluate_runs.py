@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 import scipy.linalg  # noqa: F401  (its BLAS can be held to one thread only once it is loaded)
-from joblib import Parallel, delayed
 
 from dissim.base.errors import InputError, naming
 from dissim.base.files import write_json
-from dissim.base.threads import serial_blas
+from dissim.base.threads import thread_map
 from dissim.evaluation.curves import CurveOptions, evaluate_trial
 from dissim.evaluation.design import Protocol, Trial, draw_trials
 from dissim.evaluation.results import Measurement
@@ -33,8 +32,8 @@ def main(job: Job) -> None:
         sources = distances.for_trial(trial)
         return evaluate_trial(sources, trial, distances.index.labels, options, spare)
 
-    with serial_blas(), naming(distances.data.names):
-        results = Parallel(job.threads, prefer="threads")(map(delayed(evaluate), trials))
+    with naming(distances.data.names):
+        results = thread_map(evaluate, trials, job.threads)
     write_json(job.output[0], [measurement for task in results for measurement in task])
 
 

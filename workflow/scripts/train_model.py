@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from dissim.base.files import write_json
 from dissim.datasets.store import open_store
-from dissim.evaluation.assessment import training_options
 from dissim.model.training import train
+from dissim.study.job_inputs import training_options
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -13,11 +13,7 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    data, params = open_store(job.input.data[0]), job.params
-    options = training_options(
-        params.representations, params.max_prototypes, params.seed, job.threads
-    )
-    model = train(data, **options)
+    model = train(open_store(job.input.data[0]), **training_options(job))
     model.save(job.output.model)
     write_json(job.output.summary, model.summary)
 

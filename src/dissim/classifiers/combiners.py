@@ -22,7 +22,7 @@ def normalise(scores: np.ndarray) -> np.ndarray:
 
 
 def stack_members(members: Iterable[np.ndarray]) -> np.ndarray:
-    """Stack arrays (..., C) for `combine`, with their classes apart in memory, as in `normalise`."""
+    """Stack arrays (..., C) for `combine`, with the classes first in memory, as in `normalise`."""
     return np.moveaxis(np.array([np.moveaxis(each, -1, 0) for each in members]), 1, -1)
 
 

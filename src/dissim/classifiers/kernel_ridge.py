@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
+from dissim.base.lapack import cholesky, invert_factor
 from dissim.base.threads import blocks, thread_map
 
 PANEL = 750
@@ -27,11 +28,8 @@ class Solution(NamedTuple):
 
 def _factor(matrix: np.ndarray, ridge: float) -> tuple[np.ndarray, float]:
     """The lower Cholesky factor of `matrix` + ridge I, with the ridge raised until it exists."""
-    (potrf,) = get_lapack_funcs(("potrf",), (matrix,))
     while True:
-        shifted = matrix.copy()
-        shifted.flat[:: len(matrix) + 1] += ridge
-        factor, failed = potrf(shifted.T, lower=True, overwrite_a=True)
+        factor, failed = cholesky(matrix, ridge)
         if not failed:
             return factor, ridge
         ridge *= 4
@@ -65,10 +63,10 @@ def solve_ridge(
     if symmetric:
         rounding = 4 * len(targets) * float(np.finfo(similarities.dtype).eps)
         factor, ridge = _factor(similarities, max(ridge, rounding))
-        potrs, trtri = get_lapack_funcs(("potrs", "trtri"), (factor,))
+        (potrs,) = get_lapack_funcs(("potrs",), (factor,))
         weights = potrs(factor, targets, lower=True)[0]
         # The inverse is this times its transpose, of which only the groups' blocks are needed.
-        inverse = None if groups is None else trtri(factor, lower=True, overwrite_c=True)[0].T
+        inverse = None if groups is None else invert_factor(factor).T
     else:
         inverse = np.linalg.inv(similarities + ridge * np.eye(len(targets)))
         weights = inverse @ targets

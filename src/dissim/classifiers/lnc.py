@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dissim.base.lapack import cholesky
 from dissim.classifiers.combiners import normalise
 
 # A column counts as dependent when those before it explain all but this share of its variance.
@@ -135,7 +136,7 @@ def fit_lnc(
     elif singular.any():
         shrunk = (1 - regularisation) * covariance
         np.fill_diagonal(shrunk, variances)
-        factors.append(_cholesky(shrunk)[0])
+        factors.append(cholesky(shrunk)[0])
 
     for factor, chosen in zip(factors, (~singular, singular), strict=False):
         if not chosen.any():
@@ -162,18 +163,11 @@ def _pseudo_solve(covariance: np.ndarray, means: np.ndarray, rank: int) -> np.nd
     return (vectors[:, kept] / values[kept]) @ (vectors[:, kept].T @ means)
 
 
-def _cholesky(covariance: np.ndarray) -> tuple[np.ndarray, int]:
-    from scipy.linalg.lapack import dpotrf
-
-    # The transpose of a symmetric matrix is itself, already in LAPACK's memory order.
-    return dpotrf(covariance.T, lower=True, clean=False)
-
-
 def _regular_factor(covariance: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """The Cholesky factor of the largest leading block that is not singular."""
     if not covariance.size:
         return covariance
-    factor, failed = _cholesky(covariance)
+    factor, failed = cholesky(covariance)
     if failed:
         return _regular_factor(covariance[: failed - 1, : failed - 1], variances)
     own = covariance.diagonal()

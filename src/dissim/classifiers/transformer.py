@@ -164,7 +164,9 @@ class DissimilarityTransformer(
         merged = checked_groups(objects, groups)[sample]
         # The search sums whatever it is given, and here that is the distances, not their squares.
         names = [str(k) for k in range(len(matrices))]
-        search = Search(names, matrices, [False] * len(names), labels[sample], merged)
+        search = Search(
+            names, matrices, [False] * len(names), labels[sample], merged, n_jobs=self.n_jobs
+        )
         with serial_blas():
             return np.array(search.choose()[0].shares) / search.scales
 

@@ -1,11 +1,12 @@
 """Learning the weights of a D_sum, with the kernel ridge classifier on it that validates them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from dissim.base.threads import thread_map
 from dissim.classifiers.fusion import similarities, weighted_sum
 from dissim.classifiers.kernel_ridge import Solution, solve_ridge
 from dissim.classifiers.stacking import Stack, can_judge, clearly_better, fit_stack
@@ -21,6 +22,8 @@ RIDGE = 0.02
 OVERTURNING = 1.5
 # The share with which a representation that is not in the sum tries to join it.
 JOINING = 0.15
+# On fewer objects, threads would mostly wait for each other.
+FEWEST_THREADED = 400
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Hyperparameters:
     gamma: float
     power: int
     ridge: float
+
+    def similarities(self, squared: np.ndarray) -> np.ndarray:
+        """The similarities at some squared distances, which they take the place of."""
+        return similarities(squared, self.gamma, self.power)
 
 
 class Candidate(TypedDict):
@@ -102,18 +109,20 @@ class Search:
         labels: np.ndarray,
         groups: np.ndarray,
         gamma: float = 1,
+        n_jobs: int | None = 1,
     ) -> None:
         self.names, self.squares, self.euclidean = names, squares, np.array(euclidean)
         self.labels, self.groups, self.gamma = labels, groups, float(gamma)
         self.scales = np.array([_typical(squared) for squared in squares])
         self.valid = can_be_held_out(labels, groups)
+        self.n_jobs = n_jobs if len(labels) >= FEWEST_THREADED else 1
         self.tried: dict[Hyperparameters, Validation] = {}
 
     def joined(self, other: "Search") -> "Search":
         """A search among the representations of both."""
         names, squares = [*self.names, *other.names], [*self.squares, *other.squares]
         euclidean = [*self.euclidean, *other.euclidean]
-        return Search(names, squares, euclidean, self.labels, self.groups, self.gamma)
+        return Search(names, squares, euclidean, self.labels, self.groups, self.gamma, self.n_jobs)
 
     def factors(self, setting: Hyperparameters) -> tuple[np.ndarray, list[float]]:
         """The representations that `setting` uses, and the factors of their squared distances."""
@@ -130,7 +139,7 @@ class Search:
 
     def solve(self, setting: Hyperparameters) -> Solution:
         return solve_ridge(
-            similarities(self.sum(setting), setting.gamma, setting.power),
+            setting.similarities(self.sum(setting)),
             indicators(self.labels, self.labels.max() + 1),
             setting.ridge,
             self.groups,
@@ -147,25 +156,30 @@ class Search:
         self, current: Hyperparameters, others: Sequence[Hyperparameters], errors: float = 1
     ) -> Hyperparameters:
         """The best of `others` that clearly beats `current`, else `current`."""
+        untried = [each for each in dict.fromkeys([current, *others]) if each not in self.tried]
+        thread_map(self.judge, untried, self.n_jobs)
         winners = [
             other for other in others if self.judge(other).beats(self.judge(current), errors)
         ]
         return min(winners, key=lambda other: self.judge(other).loss, default=current)
 
-    def tune(self, setting: Hyperparameters) -> Hyperparameters:
-        """Climb to a better transform and ridge."""
+    def climb(
+        self,
+        setting: Hyperparameters,
+        moves: Callable[[Hyperparameters], list[Hyperparameters]],
+        errors: float = 1,
+    ) -> Hyperparameters:
+        """Take the best of the `moves` from a setting, for as long as that clearly helps."""
         for _ in range(MOST_MOVES):
-            # A flatter similarity has smaller eigenvalues, so it needs a smaller ridge.
-            steps = (4, 1), (1 / 4, 1 / 4), (1, 8), (1, 1 / 8)
-            moves = [
-                replace(setting, gamma=setting.gamma * sharper, ridge=setting.ridge * more)
-                for sharper, more in steps
-            ]
-            moved = self.better(setting, [*moves, replace(setting, power=3 - setting.power)])
+            moved = self.better(setting, moves(setting), errors)
             if moved == setting:
                 break
             setting = moved
         return setting
+
+    def tune(self, setting: Hyperparameters) -> Hyperparameters:
+        """Climb to a better transform and ridge."""
+        return self.climb(setting, _other_transforms)
 
     def untuned(self, weights: np.ndarray) -> Hyperparameters:
         """The setting whose shares are in proportion to `weights`."""
@@ -175,21 +189,15 @@ class Search:
             tuple((weights / weights.sum()).tolist()), self.gamma, power, RIDGE * self.gamma
         )
 
-    def reweigh(self, setting: Hyperparameters) -> Hyperparameters:
-        """Drop, favour or add one representation at a time, for as long as that clearly helps."""
-        for _ in range(MOST_MOVES):
-            shares, moves = np.array(setting.shares), []
-            for share, alone in zip(shares, np.eye(len(shares)), strict=True):
-                if share == 0:
-                    moves.append((1 - JOINING) * shares + JOINING * alone)
-                elif share < 1:
-                    moves += [shares * (1 - alone), shares + alone]
-            others = [replace(setting, shares=self.untuned(move).shares) for move in moves]
-            moved = self.better(setting, others, OVERTURNING)
-            if moved == setting:
-                break
-            setting = moved
-        return setting
+    def other_shares(self, setting: Hyperparameters) -> list[Hyperparameters]:
+        """The settings that drop, favour or add one representation."""
+        shares, moves = np.array(setting.shares), []
+        for share, alone in zip(shares, np.eye(len(shares)), strict=True):
+            if share == 0:
+                moves.append((1 - JOINING) * shares + JOINING * alone)
+            elif share < 1:
+                moves += [shares * (1 - alone), shares + alone]
+        return [replace(setting, shares=self.untuned(move).shares) for move in moves]
 
     def choose(
         self, start: Mapping[str, float] | None = None
@@ -207,7 +215,7 @@ class Search:
             halfway = self.untuned(np.add(plain.shares, best.shares))
             best = self.better(halfway, [best], 2 * OVERTURNING)
         tuned = self.tune(best)
-        setting = self.reweigh(tuned)
+        setting = self.climb(tuned, self.other_shares, OVERTURNING)
         if setting != tuned:
             setting = self.tune(setting)
         compared = [
@@ -216,6 +224,16 @@ class Search:
             ("tuned weighted sum", setting),
         ]
         return setting, [self.judge(each).row(name) for name, each in compared]
+
+
+def _other_transforms(setting: Hyperparameters) -> list[Hyperparameters]:
+    # A flatter similarity has smaller eigenvalues, so it needs a smaller ridge.
+    steps = (4, 1), (1 / 4, 1 / 4), (1, 8), (1, 1 / 8)
+    moves = [
+        replace(setting, gamma=setting.gamma * sharper, ridge=setting.ridge * more)
+        for sharper, more in steps
+    ]
+    return [*moves, replace(setting, power=3 - setting.power)]
 
 
 def _typical(squared: np.ndarray) -> float:

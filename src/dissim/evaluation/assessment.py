@@ -1,10 +1,12 @@
 """How well the default model does on objects that took no part in training or choosing it."""
 
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from dissim.base.processes import process_count, process_map
 from dissim.base.sampling import generator, partition, sample_indices
+from dissim.base.threads import thread_count
 from dissim.datasets.dataset import Dataset
 from dissim.datasets.kinds import KINDS
 from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
@@ -12,13 +14,14 @@ from dissim.evaluation.doubts import DOUBTFUL, slip_probabilities
 from dissim.evaluation.performance import Performance, performance
 from dissim.evaluation.predictions import HeldOut, Predictions
 from dissim.evaluation.variations import Variations, pool, prototype_counts, vary
-from dissim.measures.representation import Representation
 from dissim.model.model import Model
-from dissim.model.training import Trainer
+from dissim.model.training import Trainer, sample_size
 
 NEIGHBOURS = 3
 # The model's variations are tested on splits until there are enough objects, and on no more.
 ENOUGH_TESTED, MOST_TESTED = 800, 2000
+# Up to this many objects, the splits are trained side by side. More keep one model's threads busy.
+MOST_FORKED = 3000
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -37,23 +40,6 @@ def run_splits(index: ObjectIndex, count: int, protocol: Protocol) -> list[Split
     return [(trial.train, trial.test) for trial in trials]
 
 
-def training_options(
-    representations: str | list[Any], max_prototypes: int | None, seed: int, n_jobs: int
-) -> dict[str, Any]:
-    """The keywords of `train`, from `auto` or a list of definitions or of names of matrices."""
-    if not isinstance(representations, str):
-        representations = [
-            each if isinstance(each, str) else Representation.from_dict(each)
-            for each in representations
-        ]
-    return {
-        "representations": representations,
-        "max_prototypes": max_prototypes,
-        "random_state": seed,
-        "n_jobs": n_jobs,
-    }
-
-
 class Assessment(TypedDict):
     """All that held-out objects say of the model.
 
@@ -69,6 +55,16 @@ class Assessment(TypedDict):
     variations: Variations | None
 
 
+class _Outcome(NamedTuple):
+    """What one split adds to an `Assessment`."""
+
+    held_out: HeldOut
+    posteriors: np.ndarray
+    variations: Variations | None
+    plain: str
+    used: list[str]
+
+
 def assess(
     data: Dataset,
     index: ObjectIndex,
@@ -81,30 +77,37 @@ def assess(
 
     `options` are the keywords of `train`.
     """
-    held_out, posteriors = [], []
-    varied: list[Variations] = []
-    counts: list[int] = []
     offered = KINDS[data.kind].offered if options["representations"] == "auto" else ()
-    for training, test in splits:
+    tested_before = np.cumsum([0, *(len(test) for _, test in splits)])
+    counts = prototype_counts(sample_size(len(splits[0][0])), len(index.classes))
+    cores = thread_count(options["n_jobs"])
+    processes = process_count(cores, len(splits)) if len(data) <= MOST_FORKED else 1
+    options = options | {"n_jobs": cores // processes}
+
+    def on_split(number: int) -> _Outcome:
+        training, test = splits[number]
         trainer = Trainer(data, training, **options)
         model = trainer.model()
-        found, own = _predict(trainer, model, data, index, (training, test))
-        held_out.append(found)
-        posteriors.append(own)
-        if with_variations and sum(each["tested"] for each in varied) < ENOUGH_TESTED:
-            counts = counts or prototype_counts(len(trainer.sample), len(index.classes))
-            some = sample_indices(
-                len(test), MOST_TESTED, generator(options["random_state"], "some")
-            )
+        found, posteriors = _predict(trainer, model, data, index, splits[number])
+        variations = None
+        if with_variations and tested_before[number] < ENOUGH_TESTED:
+            rng = generator(options["random_state"], "some")
+            some = sample_indices(len(test), MOST_TESTED, rng)
             error = float(np.mean(found["predicted"][some] != index.labels[test[some]]))
-            varied.append(vary(trainer, data, test[some], error, counts, offered))
+            variations = vary(trainer, data, test[some], error, counts, offered)
+        used = list(model.summary["representations"])
+        return _Outcome(found, posteriors, variations, trainer.search.names[0], used)
+
+    outcomes = process_map(on_split, range(len(splits)), processes)
+    held_out = [each.held_out for each in outcomes]
+    varied = [each.variations for each in outcomes if each.variations]
     joined = Predictions.join(held_out, index.labels)
     return Assessment(
         splits=held_out,
         performance=performance(joined, index.groups, len(index.classes)),
-        plain=trainer.search.names[0],
-        used=list(model.summary["representations"]),
-        doubtful=_doubtful(joined, np.concatenate(posteriors)),
+        plain=outcomes[-1].plain,
+        used=outcomes[-1].used,
+        doubtful=_doubtful(joined, np.concatenate([each.posteriors for each in outcomes])),
         variations=pool(varied) if varied else None,
     )
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from dissim.base.errors import naming
 from dissim.base.threads import serial_blas
-from dissim.classifiers.fusion import similarities
 from dissim.classifiers.weighting import Hyperparameters, Search
 from dissim.datasets.dataset import Dataset
 from dissim.measures.presets import STARTING_WEIGHTS
@@ -71,7 +70,7 @@ def vary(
         return float(np.mean(trainer.classes[scores.argmax(axis=1)] != truth))
 
     def tested(own: Search, setting: Hyperparameters, squares: list[np.ndarray]) -> float:
-        near = similarities(own.sum(setting, squares), setting.gamma, setting.power)
+        near = setting.similarities(own.sum(setting, squares))
         scores = near @ own.solve(setting).weights
         return error(own.judge(setting).stack.log_posteriors(scores[None]))
 

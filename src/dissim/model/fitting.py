@@ -7,7 +7,6 @@ import numpy as np
 
 from dissim.base.sampling import partition, proportional_sample
 from dissim.base.threads import blocks
-from dissim.classifiers.fusion import similarities
 from dissim.classifiers.kernel_ridge import NormalEquations, solve_ridge
 from dissim.classifiers.stacking import Stack
 from dissim.classifiers.weighting import (
@@ -70,7 +69,7 @@ def similarities_to(
     training: TrainingSet, distance: WeightedSum, rows: np.ndarray, setting: Hyperparameters
 ) -> np.ndarray:
     def transform(squared: np.ndarray, _: slice) -> np.ndarray:
-        return similarities(squared, setting.gamma, setting.power)
+        return setting.similarities(squared)
 
     return np.concatenate(distance.map_blocks(transform, rows, training.n_jobs))
 
@@ -121,7 +120,7 @@ def fit_whole(
         others = np.where(training.groups[part, None] == training.groups, np.inf, squared)
         nearest = nearest_scores(others, training.labels, training.n_classes)
         return (
-            similarities(squared, setting.gamma, setting.power),
+            setting.similarities(squared),
             nearest,
             remoteness(others[:, :n_real]),
         )
@@ -194,7 +193,7 @@ def fit_streamed(
 
     def gather(rows: np.ndarray) -> None:
         def fill(squared: np.ndarray, part: slice) -> None:
-            buffer[part] = similarities(squared, setting.gamma, setting.power)
+            buffer[part] = setting.similarities(squared)
 
         for some in (rows[part] for part in blocks(len(rows), BLOCK_ROWS)):
             distance.map_blocks(fill, some, training.n_jobs)

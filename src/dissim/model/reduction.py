@@ -13,7 +13,6 @@ import numpy as np
 
 from dissim.base.sampling import proportional_sample
 from dissim.base.threads import blocks
-from dissim.classifiers.fusion import similarities
 from dissim.classifiers.kernel_ridge import NormalEquations
 from dissim.classifiers.weighting import Hyperparameters, indicators
 from dissim.model import fitting
@@ -112,6 +111,6 @@ def _equations(
         squared = squares_to(distance, rows[part], training.n_jobs)
         targets = indicators(training.labels[rows[part]], training.n_classes)
         for equations, setting in zip(gathered, settings, strict=True):
-            block = similarities(squared.astype(np.float64), setting.gamma, setting.power)
+            block = setting.similarities(squared.astype(np.float64))
             equations.add(block, targets, training.n_jobs)
     return [(np.triu(each.products) + np.triu(each.products, 1).T, each.sums) for each in gathered]

@@ -58,6 +58,11 @@ def train(
     return Trainer(dataset, rows, representations, max_prototypes, random_state, n_jobs).model()
 
 
+def sample_size(objects: int) -> int:
+    """About how many of the training objects the search runs on."""
+    return min(objects, int(np.clip(objects // 3, *SAMPLE)))
+
+
 class Trainer:
     """Searches among the representations, and then fits the model.
 
@@ -95,8 +100,7 @@ class Trainer:
         held_out = np.setdiff1d(dataset.names, data.names)
         sources = candidates(data, representations, self.rng, held_out, bool(self.max_prototypes))
         with serial_blas(), naming(data.names):
-            size = int(np.clip(len(data) // 3, *SAMPLE))
-            self.sample = proportional_sample(self.labels, size, self.rng)
+            self.sample = proportional_sample(self.labels, sample_size(len(data)), self.rng)
             self.sources, self.search = self.search_among(sources)
             self.setting, self.compared = self.search.choose(STARTING_WEIGHTS)
 
@@ -140,7 +144,7 @@ class Trainer:
         fitted, matrices = [fitted[k] for k in kept], [matrices[k] for k in kept]
         euclidean = [isinstance(source, Products) for source in fitted]
         labels, groups, kind = self.labels[sample], self.groups[sample], KINDS[self.data.kind]
-        return fitted, Search(names, matrices, euclidean, labels, groups, kind.gamma)
+        return fitted, Search(names, matrices, euclidean, labels, groups, kind.gamma, self.n_jobs)
 
     def _training_set(self) -> TrainingSet:
         used, factors = self.search.factors(self.setting)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from dissim.evaluation.answers import Answers
 from dissim.evaluation.results import Curve, Curves, Method, standard_deviation
@@ -53,7 +53,7 @@ def finish(axes: Axes, title: str = "", *, logarithmic: str = "", metric: str = 
             steps = (1, 1.5, 2, 3, 4, 5, 7) if high < 12 * low else (1, 2, 5)
             axis.set_major_locator(LogLocator(subs=steps))
             axis.set_major_formatter(PLAIN)
-            axis.set_minor_formatter(NullFormatter())
+            axis.set_minor_locator(NullLocator())
         else:
             axes.set(**{f"{name}lim": (0, None)})
 

@@ -1,15 +1,16 @@
 """The one look of every figure: Okabe and Ito's colours, each with a marker of its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 import numpy as np
-from joblib import Parallel, delayed
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from dissim.base.files import atomic, write_json
+from dissim.base.processes import process_map
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F")
 MARKERS = "osD^vPX*"
@@ -69,10 +70,14 @@ def shared_legend(figure: Figure, columns: int = 3) -> None:
 
 def save(figure: Figure, stem: Path) -> None:
     """Write `figure` as PNG and PDF, with no date in them, so that reruns give the same bytes."""
-    with atomic(stem.with_suffix(".png")) as scratch:
-        figure.savefig(scratch, dpi=170, pil_kwargs={"compress_level": 3})
-    # The panels are in place now, and placing them takes longer than drawing them.
+    # Placing the panels takes longer than drawing them, so it is done once for both files.
+    figure.set_dpi(170)
+    FigureCanvasAgg(figure)
+    layout: Any = figure.get_layout_engine()
+    layout.execute(figure)
     figure.set_layout_engine(None)
+    with atomic(stem.with_suffix(".png")) as scratch:
+        figure.savefig(scratch, dpi=figure.dpi, pil_kwargs={"compress_level": 3})
     with atomic(stem.with_suffix(".pdf")) as scratch:
         figure.savefig(scratch, metadata={"CreationDate": None})
 
@@ -82,13 +87,7 @@ def save_figures(figures: Iterable[CaptionedFigure], folder: str | Path, n_jobs:
 
     Matplotlib draws on one thread, so `n_jobs` counts processes.
     """
-    captions = {}
-
-    def tasks(scratch: Path) -> Iterator[Any]:
-        for name, caption, figure in figures:
-            captions[name] = caption
-            yield delayed(save)(figure, scratch / name)
-
+    figures = list(figures)
     with atomic(folder) as scratch:
-        Parallel(n_jobs)(tasks(scratch))
-        write_json(scratch / "captions.json", captions)
+        process_map(lambda each: save(each.figure, scratch / each.name), figures, n_jobs)
+        write_json(scratch / "captions.json", {each.name: each.caption for each in figures})

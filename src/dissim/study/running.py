@@ -1,6 +1,7 @@
 """What every script of the workflow does around its own work."""
 
 import errno
+import gc
 import os
 import sys
 import traceback
@@ -50,6 +51,8 @@ def run_script(main: Callable[[Job], None], job: Job) -> None:
         sys.exit(format_error(error))
     except OSError as error:
         sys.exit(format_error(_explain(error, job.output[0])))
+    # Python would otherwise spend a sixth of a second collecting garbage on its way out.
+    gc.freeze()
 
 
 def _explain(error: OSError, output: str) -> str:
