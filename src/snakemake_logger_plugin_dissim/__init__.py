@@ -3,7 +3,9 @@
 Snakemake finds it by the name of this package. It adds lines to Snakemake's own messages.
 """
 
+import gc
 import logging
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +62,15 @@ class LogHandler(LogHandlerBase):
             say(format_error(KILLED))
         self.failures.clear()
         super().close()
+        _spare_the_wait()
+
+
+def _spare_the_wait() -> None:
+    """Let Snakemake end at once. Its scheduler leaves timers that would hold it for a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()
 
 
 def _cause_in_logs(paths: list[str]) -> str | None:

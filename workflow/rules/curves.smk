@@ -1,4 +1,3 @@
-PAPER_FIGURES = Cost(megabytes=1500, seconds=60)
 TABULATING = Cost(megabytes=400 + 10 * config["experiment"]["runs"], seconds=60)
 
 
@@ -38,7 +37,7 @@ rule aggregate_results:
         correlations=rules.correlate_distances.output,
         settings=settings_of("aggregate_results"),
     output:
-        errors=f"{WORK}/errors.csv",
+        curves=f"{WORK}/curves.json",
         answers=f"{WORK}/answers.json",
         summary=f"{WORK}/tables/summary.csv",
         claims=f"{WORK}/tables/claims.csv",
@@ -61,7 +60,7 @@ rule tabulate_errors:
     """List every measurement, those after editing too."""
     input:
         runs=each_batch(rules.evaluate_runs.output),
-        edited=rules.aggregate_edits.output.errors if "editing" in PARTS else [],
+        edited=each_edit(rules.evaluate_edits.output) if "editing" in PARTS else [],
         settings=settings_of("tabulate_errors"),
     output:
         f"{WORK}/tables/errors.csv",
@@ -72,7 +71,9 @@ rule tabulate_errors:
     resources:
         **resources_for(TABULATING),
     params:
-        with_editing="editing" in PARTS,
+        # These repeat the job when it has fewer inputs than before, and none that is newer.
+        runs=config["experiment"]["runs"],
+        edited=lambda wildcards: "editing" in PARTS and editing().batches,
     script:
         "../scripts/tabulate_errors.py"
 
@@ -80,7 +81,7 @@ rule tabulate_errors:
 rule draw_curves:
     """Draw the learning curves, as the paper's figures if the study covers the paper."""
     input:
-        errors=rules.aggregate_results.output.errors,
+        curves=rules.aggregate_results.output.curves,
         answers=rules.aggregate_results.output.answers,
         correlations=rules.correlate_distances.output,
         settings=settings_of("draw_curves"),
@@ -90,8 +91,8 @@ rule draw_curves:
         f"{LOGS}/draw_curves.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(PAPER_FIGURES)
+    threads: threads_for(costs.figures)
     resources:
-        **resources_for(PAPER_FIGURES),
+        **resources_for(costs.figures),
     script:
         "../scripts/draw_curves.py"

@@ -63,7 +63,7 @@ rule aggregate_edits:
         runs=each_edit(rules.evaluate_edits.output),
         settings=settings_of("aggregate_edits"),
     output:
-        errors=f"{WORK}/edited_errors.csv",
+        curves=f"{WORK}/edited_curves.json",
         summary=f"{WORK}/tables/editing_summary.csv",
         removals=f"{WORK}/tables/removals.csv",
     log:
@@ -81,7 +81,7 @@ rule aggregate_edits:
 rule draw_editing:
     """Draw the learning curves after each editor and selector."""
     input:
-        errors=rules.aggregate_edits.output.errors,
+        curves=rules.aggregate_edits.output.curves,
         settings=settings_of("draw_editing"),
     output:
         directory(f"{WORK}/figures/editing"),

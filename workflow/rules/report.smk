@@ -1,7 +1,7 @@
 # What each part gives to the report, which tables it publishes, and which figures it draws.
 SECTIONS, PUBLIC, FIGURES = {}, {}, {}
 if "curves" in PARTS:
-    SECTIONS["errors"] = rules.aggregate_results.output.errors
+    SECTIONS["curves"] = rules.aggregate_results.output.curves
     SECTIONS["answers"] = rules.aggregate_results.output.answers
     SECTIONS["correlations"] = rules.correlate_distances.output[0]
     PUBLIC["errors"] = rules.tabulate_errors.output[0]
@@ -14,7 +14,7 @@ if "diagnostics" in PARTS:
     FIGURES[r"embedding_\d+"] = rules.draw_diagnostics.output[0]
 if "editing" in PARTS:
     SECTIONS["edits"] = each_edit(rules.edit_training_sets.output)
-    SECTIONS["edited"] = rules.aggregate_edits.output.errors
+    SECTIONS["edited"] = rules.aggregate_edits.output.curves
     PUBLIC["editing_summary"] = rules.aggregate_edits.output.summary
     PUBLIC["removals"] = rules.aggregate_edits.output.removals
     FIGURES[r"editors_\d+|selectors_\d+"] = rules.draw_editing.output[0]

@@ -39,7 +39,6 @@ wildcard_constraints:
     variant="[^/]+",
     set="[^/]+",
     batch=r"\d+-\d+",
-    run=r"\d+",
     shard=r"\d+",
 
 

@@ -6,10 +6,10 @@ from dissim.base.files import read_json, write_csv, write_json
 from dissim.evaluation.answers import Metric, answer_questions
 from dissim.evaluation.claims import paper_claims
 from dissim.evaluation.design import Protocol
+from dissim.evaluation.results import save_curves
 from dissim.evaluation.tables import (
     curves_of,
     gather_errors,
-    save_errors,
     summary_table,
     write_table,
 )
@@ -29,7 +29,7 @@ def main(job: Job) -> None:
     answers = answer_questions(curves, leading, overlap, metric)
     if answers["paper"]:
         answers["claims"] = paper_claims(curves, read_json(job.input.correlations[0]), overlap)
-    save_errors(job.output.errors, errors)
+    save_curves(job.output.curves, curves)
     write_json(job.output.answers, answers)
     write_table(job.output.summary, summary_table(errors))
     write_csv(job.output.claims, CLAIM_COLUMNS, (claim.values() for claim in answers["claims"]))

@@ -4,7 +4,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from dissim.base.files import read_json
-from dissim.evaluation.tables import curves_of, read_errors
+from dissim.evaluation.results import read_curves
 from dissim.reporting.curve_figures import general_figures, headline_figure
 from dissim.reporting.paper_figures import paper_figures
 from dissim.reporting.style import save_figures
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    curves, answers = curves_of(read_errors(job.input.errors)), read_json(job.input.answers)
+    curves, answers = read_curves(job.input.curves), read_json(job.input.answers)
     if answers["paper"]:
         others = paper_figures(curves, read_json(job.input.correlations[0]))
     else:

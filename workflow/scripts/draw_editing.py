@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dissim.evaluation.tables import curves_of, read_errors
+from dissim.evaluation.results import read_curves
 from dissim.reporting.editing_figures import editing_figures
 from dissim.reporting.style import save_figures
 from dissim.study.running import Job, run_script
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def main(job: Job) -> None:
-    curves = curves_of(read_errors(job.input.errors))
+    curves = read_curves(job.input.curves)
     save_figures(editing_figures(curves, job.params.editors, job.params.selectors), job.output[0])
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from dissim.evaluation.tables import POINT_COLUMNS, gather_errors, read_errors, write_table
+from dissim.evaluation.tables import POINT_COLUMNS, gather_errors, write_table
 from dissim.study.running import Job, run_script
 
 if TYPE_CHECKING:
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 def main(job: Job) -> None:
     errors = gather_errors(job.input.runs)
-    if job.params.with_editing:
-        errors = pd.concat([errors, read_errors(job.input.edited)])
+    if job.input.edited:
+        errors = pd.concat([errors, gather_errors(job.input.edited)])
     write_table(job.output[0], errors.drop_duplicates(["run", *POINT_COLUMNS]))
 
 

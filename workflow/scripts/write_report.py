@@ -6,7 +6,7 @@ from dissim.base.files import atomic, read_json, write_json
 from dissim.datasets.store import open_store
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.editing_variants import effect_rows, removal_rows
-from dissim.evaluation.tables import curves_of, read_errors
+from dissim.evaluation.results import read_curves
 from dissim.measures.recall import revisions
 from dissim.reporting import sections
 from dissim.reporting.report import read_figures, render
@@ -49,10 +49,10 @@ def main(job: Job) -> None:
     if answers or assessment:
         page["data"] = sections.data_section(data, index, representations, settings["data"])
     if assessment and settings["model"]["assess_on"] == "runs":
-        curves = curves_of(read_errors(job.input.errors))
+        curves = read_curves(job.input.curves)
         page["rival"] = sections.best_on_runs(curves, len(assessment["splits"]))
     if "editing" in settings["parts"]:
-        edited = curves_of(read_errors(job.input.edited))
+        edited = read_curves(job.input.edited)
         edits = [each for path in job.input.edits for each in read_json(path)]
         page["effects"] = effect_rows(edited, settings["editing"]["selectors"], answers["overlap"])
         page["removals"] = removal_rows(edits)

@@ -11,6 +11,8 @@ lnc:
 combining:
   rules: [mean, product]
   more_fusions: []
+jobs:
+  runs_per_job: 5
 model:
   assess_on: folds
   save: true

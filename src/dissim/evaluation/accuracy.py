@@ -13,7 +13,7 @@ from dissim.base.threads import thread_count
 from dissim.datasets.builtin import load_builtin
 from dissim.datasets.dataset import Dataset, take
 from dissim.datasets.groups import object_groups
-from dissim.evaluation.splits import split_run
+from dissim.evaluation.splits import Split, split_run
 from dissim.evaluation.statistics import mean_interval, proportion_interval
 from dissim.io.loading import load
 from dissim.measures.preprocessing import preprocess
@@ -26,7 +26,6 @@ MNIST_TRAINING = 60_000
 # In NIST's letters, where the ink lies in its frame tells something of its class.
 FRAMED = ["gradient", "slanted_gradient", "rings", "frame", "pose"]
 
-Split = tuple[np.ndarray, np.ndarray]
 # Given the data, the training and the test rows, and threads, returns the test rows' labels.
 Predictor = Callable[[Dataset, np.ndarray, np.ndarray, int], np.ndarray]
 

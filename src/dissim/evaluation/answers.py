@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 import numpy as np
 
 from dissim.evaluation.paper import covers_paper
-from dissim.evaluation.results import Curves, Method, method, standard_deviation
+from dissim.evaluation.results import Curves, Method, method, standard_deviation, training_sizes
 from dissim.evaluation.statistics import Estimate, mean_interval
 from dissim.evaluation.verdicts import Check, JudgedClaim, judge
 from dissim.evaluation.wording import method_words
@@ -62,7 +62,7 @@ def answer_questions(
     compared with the best single classifier at that one's best R. The intervals hold together at
     95% (Bonferroni). `metric` is `error` or `balanced_error`.
     """
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     errors = {name: getattr(curve, metric) for (at, name), curve in curves.items() if at == size}
     prototypes = curves[size, next(iter(errors))].prototypes
 

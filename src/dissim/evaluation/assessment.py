@@ -13,6 +13,7 @@ from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
 from dissim.evaluation.doubts import DOUBTFUL, slip_probabilities
 from dissim.evaluation.performance import Performance, performance
 from dissim.evaluation.predictions import HeldOut, Predictions
+from dissim.evaluation.splits import MOST_FORKED, Split
 from dissim.evaluation.variations import Variations, pool, prototype_counts, vary
 from dissim.model.model import Model
 from dissim.model.training import Trainer, sample_size
@@ -20,10 +21,6 @@ from dissim.model.training import Trainer, sample_size
 NEIGHBOURS = 3
 # The model's variations are tested on splits until there are enough objects, and on no more.
 ENOUGH_TESTED, MOST_TESTED = 800, 2000
-# Up to this many objects, the splits are trained side by side. More keep one model's threads busy.
-MOST_FORKED = 3000
-
-Split = tuple[np.ndarray, np.ndarray]
 
 
 def fold_splits(index: ObjectIndex, count: int, seed: int) -> list[Split]:

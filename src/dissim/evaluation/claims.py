@@ -21,7 +21,7 @@ from dissim.evaluation.paper import (
     singles,
     three,
 )
-from dissim.evaluation.results import Curves, Method, method
+from dissim.evaluation.results import Curves, Method, method, training_sizes
 from dissim.evaluation.statistics import mean_interval
 from dissim.evaluation.verdicts import Check, JudgedClaim, judge
 from dissim.evaluation.wording import method_words, representation_words
@@ -52,7 +52,7 @@ class Evidence:
 
     def __init__(self, curves: Curves, overlap: float) -> None:
         self.curves, self.overlap = curves, overlap
-        self.sizes = sorted({size for size, _ in curves})
+        self.sizes = training_sizes(curves)
 
     def error(self, name: Method, size: int, part: str) -> np.ndarray:
         """Each run's mean error in percent over a part of the curve, or at the nearest point."""

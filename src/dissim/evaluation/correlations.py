@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -25,27 +25,22 @@ def correlate(blocks: Mapping[str, np.ndarray]) -> list[Correlations]:
     """
     forms = {name: _forms(np.ascontiguousarray(block.T)) for name, block in blocks.items()}
 
-    def of_pair(first: str, second: str) -> Correlations:
+    def of_pair(first: str, second: str) -> Any:
         found = {
             kind: (form * forms[second][kind]).sum(axis=1) for kind, form in forms[first].items()
         }
-        return Correlations(
-            pair=[first, second],
-            pearson=found["pearson"],
-            spearman=found["spearman"],
-            sort_order=found["sort_order"],
-        )
+        return {"pair": [first, second], **found}
 
     return [of_pair(*pair) for pair in combinations(sorted(forms), 2)]
 
 
 def _forms(rows: np.ndarray) -> dict[str, np.ndarray]:
     # This is slow to import, and most users of this module only want the type above.
-    from scipy.stats import rankdata
+    import pandas as pd
 
     return {
         "pearson": _unit(rows),
-        "spearman": _unit(rankdata(rows.astype(np.float64), axis=1)),
+        "spearman": _unit(pd.DataFrame(rows).rank(axis=1).to_numpy()),
         "sort_order": _unit(rows.argsort(axis=1, kind="stable")),
     }
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+from dissim.base.files import read_json, write_json
 
 
 class Method(NamedTuple):
@@ -52,6 +55,26 @@ class Curve:
 
 
 Curves = dict[tuple[int, Method], Curve]
+
+
+def save_curves(path: str | Path, curves: Curves) -> None:
+    """Store curves in full precision."""
+    write_json(path, [(size, name, vars(curve)) for (size, name), curve in curves.items()])
+
+
+def read_curves(path: str | Path) -> Curves:
+    """Read what `save_curves` wrote."""
+    curves = {}
+    for size, name, fields in read_json(path):
+        runs = fields.pop("runs")
+        arrays = {key: np.array(values) for key, values in fields.items()}
+        curves[size, Method(*name)] = Curve(runs, **arrays)
+    return curves
+
+
+def training_sizes(curves: Curves) -> list[int]:
+    """The training sizes of some curves, from the smallest."""
+    return sorted({size for size, _ in curves})
 
 
 def standard_deviation(errors: np.ndarray) -> np.ndarray:

@@ -93,7 +93,8 @@ def compare_searches(
 
     @cache
     def recording(count: int, dimension: int) -> tuple[np.ndarray, float]:
-        return _matrix_and_cost(CountedDistances(sample(count, dimension)[0], measure, 1))
+        X, y = sample(count, dimension)
+        return _matrix_and_cost(CountedDistances(X, measure, 1, labels=y))
 
     @cache
     def run(algorithm: str, count: int, dimension: int, **options: Any) -> tuple[Edit, float]:

@@ -4,6 +4,11 @@ import numpy as np
 
 from dissim.base.sampling import class_ranks, generator, partition, stratified_sample
 
+# The rows of a training set and of its test set.
+Split = tuple[np.ndarray, np.ndarray]
+# Up to this many objects, a model's splits are trained side by side, each in a process of its own.
+MOST_FORKED = 3000
+
 
 def split_run(
     labels: np.ndarray,
@@ -12,7 +17,7 @@ def split_run(
     seed: int = 0,
     run: int = 0,
     test_fraction: float = 0.5,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> Split:
     """The sorted indices of one run's design set (L in the paper) and test set (S).
 
     `labels` and `groups` are numbers from 0.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dissim.base.files import atomic, read_json, write_csv
+from dissim.base.files import read_json, write_csv
 from dissim.evaluation.results import Curve, Curves, Measurement, Method
 
 POINT_COLUMNS = ["train_size", "prototypes", *Method._fields]
@@ -27,17 +27,6 @@ def error_table(measurements: Iterable[Measurement]) -> pd.DataFrame:
 def gather_errors(paths: Iterable[str]) -> pd.DataFrame:
     """The table of the measurements in several JSON files."""
     return error_table(measurement for path in paths for measurement in read_json(path))
-
-
-def save_errors(path: str | Path, errors: pd.DataFrame) -> None:
-    """Store the table in full precision, for `read_errors`."""
-    with atomic(path) as scratch:
-        errors.to_csv(scratch, index=False)
-
-
-def read_errors(path: str | Path) -> pd.DataFrame:
-    """Read what `save_errors` wrote. A name such as 007 or NA stays as it is."""
-    return pd.read_csv(path, dtype=dict.fromkeys(Method._fields, str), na_filter=False)
 
 
 def curves_of(errors: pd.DataFrame) -> Curves:

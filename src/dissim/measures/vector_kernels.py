@@ -1,4 +1,4 @@
-"""The compiled half of `vectors`. Every sum runs through the features in order."""
+"""The compiled half of `vectors`."""
 
 from typing import Any
 
@@ -7,9 +7,12 @@ import numpy as np
 from dissim.base.compiled import kernel
 from dissim.base.simd import LANES, absolute, broadcast, load, root, store
 
+# Up to this many features, differences are quicker than a matrix product and its clean-up.
+FEW_FEATURES = 64
+
 
 def sum_differences(a: np.ndarray, b: np.ndarray, square: bool, take_root: bool) -> np.ndarray:
-    """Σ (a − b)² or Σ |a − b|, or the root of it, for each pair of rows."""
+    """Σ (a − b)² or Σ |a − b|, or the root of it, for each pair of rows, summed in order."""
     out = np.empty((len(a), len(b)))
     _sum_differences(a, b, square, take_root, np.zeros((a.shape[1] + 2, LANES)), out)
     return out
@@ -55,9 +58,20 @@ def _sum(values: np.ndarray, i: int, j: int, square: bool) -> float:
     return result
 
 
+@kernel(fastmath={"reassoc", "contract"})
+def sum_squares_in_lanes(values: np.ndarray, i: int, j: int) -> float:
+    """Σ (a − b)² for two rows, in the order that suits the processor."""
+    first, second, result = values[i], values[j], 0.0
+    for k in range(len(first)):
+        result += (first[k] - second[k]) ** 2
+    return result
+
+
 @kernel
 def euclidean_pair(prepared: Any, i: int, j: int) -> float:
-    """One Euclidean distance."""
+    """One Euclidean distance. That of few features has the same bits as in a tile."""
+    if prepared.values.shape[1] > FEW_FEATURES:
+        return np.sqrt(sum_squares_in_lanes(prepared.values, i, j))
     return np.sqrt(_sum(prepared.values, i, j, True))
 
 

@@ -15,14 +15,13 @@ from dissim.measures.measure import Measure, check_shapes
 from dissim.measures.products import squared_distances, squared_lengths
 from dissim.measures.vector_features import stack_vectors
 from dissim.measures.vector_kernels import (
+    FEW_FEATURES,
     cosine_pair,
     euclidean_pair,
     manhattan_pair,
     sum_differences,
 )
 
-# Up to this many features, differences are quicker than a matrix product and its clean-up.
-FEW_FEATURES = 64
 # A squared distance under this share of the squared lengths has lost too much to cancellation.
 NEAR = 1e-5
 # NumPy takes differences this many at a time.

@@ -19,6 +19,7 @@ from dissim.measures.driver import distances as tiled
 from dissim.measures.measure import Measure
 from dissim.measures.registry import get_measure
 from dissim.measures.representation import Representation, RepresentationLike
+from dissim.measures.vector_kernels import sum_squares_in_lanes
 from dissim.measures.vectors import euclidean_tile
 
 # A computed distance is trusted to this relative error; every bound is widened by it.
@@ -229,14 +230,11 @@ def _matrix_entry(matrix: np.ndarray, i: int, j: int) -> float:
     return np.float64(matrix[i, j])
 
 
-@kernel(fastmath={"reassoc", "contract"})
+@kernel
 def _euclidean_column(vectors: np.ndarray, prototype: int, values: np.ndarray) -> None:
     # A tile keeps its columns in the vector lanes, so that one column would leave them idle.
     for x in range(len(vectors)):
-        total = 0.0
-        for k in range(vectors.shape[1]):
-            total += (vectors[x, k] - vectors[np.uint64(prototype), k]) ** 2
-        values[x] = np.sqrt(total)
+        values[x] = np.sqrt(sum_squares_in_lanes(vectors, x, prototype))
 
 
 @kernel

@@ -20,7 +20,7 @@ from dissim.base.simd import (
 )
 from dissim.base.threads import blocks, thread_count, thread_map
 from dissim.measures.products import squared_distances, squared_lengths
-from dissim.measures.vectors import FEW_FEATURES
+from dissim.measures.vector_kernels import FEW_FEATURES
 from dissim.prototypes.distances import CountedDistances
 
 # From this many Euclidean vectors on, float32 products repay the copies that they need.

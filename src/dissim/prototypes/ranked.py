@@ -126,7 +126,7 @@ def _list_length(distances: CountedDistances, blocks: int) -> int:
 
 
 def _lowered(gaps: np.ndarray, points: np.ndarray, norm: float) -> np.ndarray:
-    """CountedDistances from `points`, a row for each, less what rounding may have added to them."""
+    """Distances between `points`, a row for each, less what rounding may have added to them."""
     sizes = np.linalg.norm(points, norm, axis=1, keepdims=True)
     return gaps * (1 - ROUNDING) - (2 * ROUNDING * sizes + np.finfo(float).tiny)
 

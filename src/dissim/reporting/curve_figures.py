@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from dissim.evaluation.answers import Answers
-from dissim.evaluation.results import Curve, Curves, Method, standard_deviation
+from dissim.evaluation.results import Curve, Curves, Method, standard_deviation, training_sizes
 from dissim.evaluation.wording import method_words, representation_words
 from dissim.reporting.style import (
     COLOURS,
@@ -66,7 +66,7 @@ def size_panels(
     curves: Curves, methods: Sequence[Method], reference: Method, logarithmic: str = ""
 ) -> Figure:
     """A panel for each training size, with `methods` beside `reference`."""
-    sizes = sorted({size for size, _ in curves})
+    sizes = training_sizes(curves)
     figure, grid = panels((len(sizes) + 1) // 2, min(len(sizes), 2), height=2.3)
     for axes, size in zip(grid.flat, sizes, strict=False):
         draw_curve(axes, curves[size, reference], method_words(reference), REFERENCE)
@@ -81,7 +81,7 @@ def size_panels(
 
 def single_classifiers(curves: Curves, names: Sequence[str], metric: str = "error") -> Figure:
     """The LNC and the NN rule on each representation, at the largest training size."""
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     measured = {name.classifier for _, name in curves}
     titles = {
         kind: title for kind, title in (("lnc", "LNC"), ("nn", "NN rule")) if kind in measured

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from matplotlib.figure import Figure
 
 from dissim.evaluation.editing_variants import variant_name
-from dissim.evaluation.results import Curves, Method
+from dissim.evaluation.results import Curves, Method, training_sizes
 from dissim.evaluation.wording import editing_words, representation_words
 from dissim.reporting.curve_figures import BANDS, draw_curve, finish
 from dissim.reporting.style import REFERENCE, CaptionedFigure, panels, series, shared_legend
 
 
 def _variants(curves: Curves, representation: str, names: Sequence[str]) -> Figure:
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     noisy = any(name.editing == variant_name("none", True) for _, name in curves)
     figure, grid = panels(1 + noisy, 2, height=2.3)
     for flipped, row in enumerate(grid):

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.paper import BLURRED, COMBINATIONS, PAPER_RULES, TRIPLE, singles, three
-from dissim.evaluation.results import Curves, method
+from dissim.evaluation.results import Curves, method, training_sizes
 from dissim.evaluation.wording import FUSED, method_words, representation_words
 from dissim.reporting.curve_figures import (
     BANDS,
@@ -61,7 +61,7 @@ def _correlations(correlations: list[Correlations], pairs: list[tuple[str, str]]
 
 
 def _triples(curves: Curves) -> Figure:
-    sizes = sorted({size for size, _ in curves})
+    sizes = training_sizes(curves)
     ends = sorted({sizes[0], sizes[-1]})
     labels = "With Hamming", "With Hausdorff", "With both"
     figure, grid = panels(len(ends), 2, height=2.3)
@@ -77,7 +77,7 @@ def _triples(curves: Curves) -> Figure:
 
 
 def _other_combiners(curves: Curves) -> Figure:
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     figure, grid = panels(1, 2, height=3.7, sharey=True)
     kinds = ("mean", "min", "median", "vote"), [name for name in FUSED if name != "extended"]
     for axes, combiners, title in zip(grid.flat, kinds, ("Rules", "Forms of D_sum"), strict=True):
@@ -105,7 +105,7 @@ def paper_figures(curves: Curves, correlations: list[Correlations]) -> Iterator[
         f"Figure 2. The single classifiers, at the largest training size. {BANDS}",
         single_classifiers(curves, TRIPLE),
     )
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     best_nn = min(singles("nn"), key=lambda name: curves[size, name].error.mean())
     mean, both, summed = three("lnc", "mean"), three("lnc+nn", "mean"), three("lnc", "sum")
     for number, caption, methods in [

@@ -12,7 +12,7 @@ from dissim.evaluation.correlations import Correlations
 from dissim.evaluation.design import ObjectIndex
 from dissim.evaluation.editing_variants import EditingVariant
 from dissim.evaluation.predictions import Predictions
-from dissim.evaluation.results import Curves, standard_deviation
+from dissim.evaluation.results import Curves, standard_deviation, training_sizes
 from dissim.evaluation.wording import method_words
 from dissim.reporting.alignments import draw_matching, draw_warping
 from dissim.reporting.thumbnails import preview, samples, thumbnail
@@ -104,7 +104,7 @@ def model_section(data: Dataset, index: ObjectIndex, assessment: Assessment) -> 
 
 def best_on_runs(curves: Curves, runs: int) -> dict[str, Any]:
     """The method and number of prototypes that err least in the first `runs`, at the largest T."""
-    size = max(size for size, _ in curves)
+    size = training_sizes(curves)[-1]
     errors = {name: curve.error[:runs] for (at, name), curve in curves.items() if at == size}
     name = min(errors, key=lambda each: errors[each].mean(axis=0).min())
     point = errors[name].mean(axis=0).argmin()

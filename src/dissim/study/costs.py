@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from dissim.base.errors import InputError
+from dissim.evaluation.splits import MOST_FORKED
 from dissim.study.design import Design
 
 # Snakemake itself runs twice in a Slurm job, outside and inside `srun`.
@@ -104,17 +105,25 @@ def searches(design: Design) -> Cost:
 def model(design: Design) -> Cost:
     objects = sum(design.summary.counts)
     megabytes = min(4000, 900 + 0.25 * objects) + 3 * design.summary.megabytes
-    return Cost(megabytes, 60 + 0.01 * objects, siblings=1 if objects > 5000 else 2)
+    return Cost(megabytes, 40 + 0.01 * objects, siblings=1 if objects > 5000 else 2)
 
 
 def assessment(design: Design) -> Cost:
-    fit = model(design)
-    return replace(fit, seconds=fit.seconds * design.settings["model"]["count"])
+    fit, objects = model(design), sum(design.summary.counts)
+    splits, threads = design.settings["model"]["count"], design.settings["jobs"]["threads"]
+    forks = min(splits, threads) - 1 if objects <= MOST_FORKED else 0
+    megabytes = fit.megabytes + forks * (50 + 0.1 * objects)
+    return replace(fit, megabytes=megabytes, seconds=fit.seconds * splits)
 
 
 def archive_set(file_megabytes: float, sets: int) -> Cost:
     """A megabyte holds about 100,000 points, or three times as many if it is gzipped."""
     return Cost(min(8000, 1200 + 40 * file_megabytes), 60 + 20 * file_megabytes, siblings=sets)
+
+
+def figures(design: Design) -> Cost:
+    """The paper's ten figures are worth all the cores. A study of one training size has few."""
+    return Cost(1500, 60, siblings=1 if len(design.curves.protocol.grid) > 1 else 2)
 
 
 def report(design: Design) -> Cost:
