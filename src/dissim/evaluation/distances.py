@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypedDict
 
 import numpy as np
@@ -79,15 +80,17 @@ class StudyDistances:
 
     def for_trial(self, trial: Trial) -> dict[str, Distances]:
         """Whatever a representation learns comes from the trial's training objects alone."""
-        shared = [name for name, each in self.definitions.items() if not is_learned(each)]
-        files = np.reshape(self.shards, (len(shared), -1)).tolist() if shared else []
-        sources: dict[str, Distances] = {}
-        for name, definition in self.definitions.items():
-            if name in shared:
-                sources[name] = Sharded(files[shared.index(name)], self.rows, self.columns)
-            else:
-                sources[name] = self._learn(name, definition, trial.train)
-        return sources
+        return {
+            name: self._shared.get(name) or self._learn(name, definition, trial.train)
+            for name, definition in self.definitions.items()
+        }
+
+    @cached_property
+    def _shared(self) -> dict[str, Sharded]:
+        names = [name for name, each in self.definitions.items() if not is_learned(each)]
+        files = np.reshape(self.shards, (len(names), -1)).tolist() if names else []
+        pairs = zip(names, files, strict=True)
+        return {name: Sharded(paths, self.rows, self.columns) for name, paths in pairs}
 
     def _learn(self, name: str, definition: Mapping[str, Any], train: np.ndarray) -> Computed:
         data, index = self.data, self.index

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -27,14 +27,15 @@ def write_shard(path: str | Path, distances: np.ndarray) -> None:
 class Sharded:
     """The `Distances` on disk from the objects `rows` to the objects `columns`, both sorted.
 
-    A shard is mapped only while it is read, so that memory follows the block and not the matrix.
-    All shards but the last are equally high, and the rows of a block must be sorted too.
+    One of several shards is mapped only while it is read, so that memory follows the block and not
+    the matrix. All shards but the last are equally high, and the rows of a block must be sorted.
     """
 
     paths: Sequence[str | Path]
     rows: np.ndarray
     columns: np.ndarray
     chosen: np.ndarray | None = None
+    mapped: dict[int, np.ndarray] = field(default_factory=dict)
 
     def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
         return replace(self, chosen=np.searchsorted(self.columns, columns))
@@ -42,14 +43,20 @@ class Sharded:
     def block(self, rows: np.ndarray, n_jobs: int = 1) -> np.ndarray:
         assert self.chosen is not None
         positions = np.searchsorted(self.rows, rows)
-        height = len(_open(self.paths[0]))
-        shards, within = np.divmod(positions, height)
+        shards, within = np.divmod(positions, len(self._shard(0)))
         return np.concatenate(
             [
-                _open(self.paths[shard])[within[shards == shard]].take(self.chosen, axis=1)
+                self._shard(shard)[within[shards == shard]].take(self.chosen, axis=1)
                 for shard in np.unique(shards)
             ]
         )
+
+    def _shard(self, number: int) -> np.ndarray:
+        if len(self.paths) > 1:
+            return _open(self.paths[number])
+        if number not in self.mapped:
+            self.mapped[number] = _open(self.paths[number])
+        return self.mapped[number]
 
 
 def _open(path: str | Path) -> np.ndarray:
