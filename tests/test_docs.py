@@ -44,3 +44,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_manual_names_everything_that_a_user_can_choose():
+    import dissim
+    from dissim.measures.preprocessing import STEPS
+    from dissim.measures.presets import PRESETS
+    from dissim.measures.registry import MEASURES
+    from dissim.measures.scalings import SCALINGS
+
+    studies = [file.stem for file in ROOT.glob("workflow/studies/*.yaml") if file.stem != "own"]
+    names = [*dissim.__all__, *MEASURES, *PRESETS, *STEPS, *SCALINGS, *studies]
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [name for name in names if not re.search(rf"`(dissim\.)?{name}`", manual)] == []
