@@ -77,13 +77,18 @@ def model_case(name: str, *, turn: bool = False) -> Case:
         from sklearn.model_selection import GridSearchCV
         from sklearn.svm import SVC
 
-        def described(images: list[np.ndarray]) -> list[np.ndarray]:
+        def described(images: list[np.ndarray], cell: int, block: int) -> np.ndarray:
             greys = (Image.fromarray(each).convert("L").resize((64, 64)) for each in images)
-            return [hog(np.asarray(grey), cells_per_block=(2, 2)) for grey in greys]
+            return np.array([hog(np.asarray(each), 9, (cell,) * 2, (block,) * 2) for each in greys])
 
-        grid = {"C": [1, 10, 100], "gamma": [0.003, 0.01, 0.03, 0.1]}
-        search = GridSearchCV(SVC(), grid, n_jobs=-1).fit(described(X), y)
-        return 1 - search.score(described(new), truth)
+        def searched(layout: tuple[int, int]) -> GridSearchCV:
+            known = described(X, *layout)
+            grid = {"C": [1, 10, 100], "gamma": np.array([0.1, 0.3, 1]) / known.var(axis=0).sum()}
+            return GridSearchCV(SVC(), grid, n_jobs=-1).fit(known, y)
+
+        searches = {layout: searched(layout) for layout in [(8, 2), (16, 4)]}
+        best = max(searches, key=lambda layout: searches[layout].best_score_)
+        return 1 - searches[best].score(described(new, *best), truth)
 
     return Case(
         lambda: 1 - dissim.DissimilarityClassifier().fit(X, y).score(new, truth),

@@ -43,7 +43,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
 @case("Workflow: the whole combining paper, study nist")
 def whole_paper() -> Case:
     from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
-    from dissim.study.launcher import ROOT
+    from dissim.study.digests import ROOT
     from dissim.study.settings import read_settings
     from dissim.study.sizes import size_grid
 

@@ -20,9 +20,14 @@ def dataset(objects, labels, kind="vectors", **more):
     return Dataset(kind, objects, labels.astype(str), np.arange(len(labels)).astype(str), **more)
 
 
-def assessed(data, *, with_variations=False):
+def assessed(data, *, with_variations=False, n_jobs=1):
     index = index_objects(data, [len(data)] * 20, 0)
-    options = {"representations": "auto", "max_prototypes": None, "random_state": 0, "n_jobs": 1}
+    options = {
+        "representations": "auto",
+        "max_prototypes": None,
+        "random_state": 0,
+        "n_jobs": n_jobs,
+    }
     found = assess(data, index, fold_splits(index, 3, 0), options, with_variations=with_variations)
     return found, Predictions.join(found["splits"], index.labels)
 
@@ -31,6 +36,13 @@ def gaussians(count, apart, rare=0.5):
     rng = np.random.default_rng(0)
     labels = (rng.random(count) < rare) * 1
     return rng.normal(size=(count, 4)) + np.outer(labels, [apart, 0, 0, 0]), labels
+
+
+def test_forks_and_threads_change_no_assessment():
+    data = dataset(*gaussians(660, 2))
+    (one, alone), (many, shared) = (assessed(data, with_variations=True, n_jobs=k) for k in (1, 6))
+    assert np.array_equal(alone.confidence, shared.confidence)
+    assert one["variations"] == many["variations"]
 
 
 def test_noise_is_called_no_better_than_chance():

@@ -98,6 +98,17 @@ def test_every_method_equals_a_plain_refit_at_each_point(full, tmp_path):
         assert ours == pytest.approx(plain_errors(full, trial, count))
 
 
+def test_moments_derived_from_the_widest_set_are_those_gathered_directly(full, tmp_path):
+    trial, matrices = draw_trials(INDEX, PROTOCOL, 0)[0], on_disk(full, tmp_path)
+    joint = replace(METHODS, combinations=[NAMES[::-2], NAMES])
+    direct = replace(joint, fusions=list(FUSIONS))
+    fitters = [LncFitter(matrices, trial, each, 3) for each in (joint, direct)]
+    for wanted in [*joint.fused(), (NAMES[1:2], "none")]:
+        for (_, ours), (_, plain) in zip(*(each.fit(*wanted) for each in fitters), strict=True):
+            assert ours.weights == pytest.approx(plain.weights, rel=1e-6, abs=1e-7)
+            assert ours.offsets == pytest.approx(plain.offsets, rel=1e-6)
+
+
 def test_shards_blocks_and_threads_change_no_error(full, tmp_path, monkeypatch):
     trial = draw_trials(INDEX, PROTOCOL, 1)[1]
     whole = evaluate_trial(on_disk(full, tmp_path), trial, LABELS, METHODS)

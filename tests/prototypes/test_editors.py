@@ -196,3 +196,8 @@ def test_float32_screening_changes_no_neighbour(kind, monkeypatch):
     y = (X[:, 0] > np.median(X[:, 0])).astype(int)
     screened, plain = edit("multiedit", X, y, algorithm="ranked"), plain_multiedit(D, y)
     assert screened.kept.tolist() == plain[0]
+
+
+def test_an_unknown_option_is_named_with_the_known_ones():
+    with pytest.raises(InputError, match="wilson has no option 'k'; it has .*neighbours"):
+        edit("wilson", np.eye(4), [0, 0, 1, 1], k=3)

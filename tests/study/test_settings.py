@@ -158,3 +158,10 @@ def test_a_repeated_key_is_refused(tmp_path):
     (tmp_path / "a.yaml").write_text("lnc: {regularisation: 0.1}\nlnc: {always_regularise: true}\n")
     with pytest.raises(InputError, match="line 2 repeats the key lnc"):
         read_settings(tmp_path / "a.yaml")
+
+
+def test_a_path_may_start_at_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    settings = complete_settings({"data": {"path": ["~/a.csv"]}, "series": {"folder": "~"}}, ROOT)
+    assert settings["data"]["path"] == ["/home/me/a.csv"]
+    assert settings["series"] == {"folder": "/home/me", "published": None}

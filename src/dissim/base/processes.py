@@ -1,5 +1,6 @@
 """Running pieces of work in processes, where threads would mostly wait for Python's lock."""
 
+import errno
 import multiprocessing
 import os
 import sys
@@ -35,7 +36,8 @@ def process_map(
         with ProcessPoolExecutor(count, context, _adopt, (function, items)) as pool:
             return list(pool.map(_call, range(len(items))))
     except BrokenProcessPool:
-        raise ChildProcessError("a process was killed, perhaps for want of memory") from None
+        cause = "a process was killed, perhaps for want of memory"
+        raise ChildProcessError(errno.ECHILD, cause) from None
 
 
 def _adopt(*work: Any) -> None:

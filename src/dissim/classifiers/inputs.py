@@ -1,6 +1,6 @@
-"""What the scikit-learn estimators share: checking their input, and telling its kind."""
+"""What the scikit-learn estimators share: checking their input."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -16,18 +16,16 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from dissim.base.checks import check_choice, is_precomputed
+from dissim.base.checks import is_precomputed
 from dissim.base.errors import InputError
-from dissim.datasets.cells import as_cells, holds_text
+from dissim.classifiers.kinds import is_mixed, kind_of
+from dissim.datasets.cells import as_cells
 from dissim.datasets.dataset import Objects
 from dissim.datasets.groups import linked_groups
-from dissim.datasets.kinds import KINDS, content_keys, is_ink
-from dissim.datasets.photos import as_photos, colours_last, is_picture, tone_range
-from dissim.datasets.series import could_be_series
+from dissim.datasets.kinds import KINDS, content_keys
+from dissim.datasets.photos import as_photos, tone_range
 from dissim.datasets.similarities import refuse_similarities
-from dissim.images.batches import is_point_set
 from dissim.io.image_files import ink_of_arrays
-from dissim.io.photos import are_photos
 from dissim.measures.driver import as_sequence
 from dissim.measures.representation import get_representations
 
@@ -117,8 +115,8 @@ def check_objects(
         given = getattr(estimator, "kind", None) or (
             "series" if "series" in (takes or ()) else None
         )
-        estimator.kind_ = _kind(given, X, unchanged, takes)
-        if estimator.kind_ == "vectors" and mixed and _is_mixed(X):
+        estimator.kind_ = kind_of(given, X, unchanged, takes)
+        if estimator.kind_ == "vectors" and mixed and is_mixed(X):
             estimator.kind_ = given or "tables"
     if estimator.kind_ == "tables":
         cells = as_cells(X)
@@ -139,63 +137,6 @@ def check_objects(
         estimator.tones_ = tone_range(objects) if reset else estimator.tones_
         objects = as_photos(objects, estimator.tones_)
     return objects
-
-
-def _is_mixed(X: Any) -> bool:
-    """Whether rows of one length have text, a categorical column or a gap among them."""
-    if hasattr(X, "dtypes"):
-        return any(dtype.kind not in "biufc" for dtype in X.dtypes) or X.isna().any(axis=None)
-    cells = np.array(X, object) if isinstance(X, list) else X
-    if not isinstance(cells, np.ndarray) or cells.ndim != 2:
-        return False
-    if cells.dtype == object:
-        return holds_text(cells) or any(cell is None or cell != cell for cell in cells.flat)
-    return cells.dtype.kind == "U" or (cells.dtype.kind == "f" and bool(np.isnan(cells).any()))
-
-
-def _kind(given: str | None, X: Objects, unchanged: bool, takes: Set[str] | None) -> str:
-    if given == "matrices":
-        raise InputError("For matrices, give 'precomputed' as the representation, and no kind")
-    if given is not None:
-        check_choice("kind", given, KINDS)
-    kind = given or _infer_kind(X, unchanged)
-    if takes == set() and not given and kind != "strings":
-        if kind == "arrays" or (
-            kind == "images" and all(np.ndim(each) == 2 and len(each) == 1 for each in X)
-        ):
-            return "series"
-        if kind == "images" and could_be_series(X):
-            raise InputError(
-                "X could hold images or time series: set kind to 'images', or to 'series' for "
-                "objects of the shape (channels, length)"
-            )
-    if kind == "images" and not given:
-        is_named = takes and "photos" in takes and "images" not in takes
-        is_open = takes is not None and takes <= {"anything"}
-        kind = "photos" if is_named or (is_open and are_photos(X)) else kind
-    # Arrays that stay on a scale of their own are not the images that a model would read in files.
-    if kind == "photos" and unchanged and any(np.asarray(each).dtype != np.uint8 for each in X):
-        return "arrays"
-    if kind == "images" and unchanged and not all(is_ink(np.asarray(each)) for each in X):
-        return "arrays"
-    return kind
-
-
-def _infer_kind(X: Objects, unchanged: bool) -> str:
-    """What is not clearly another kind counts as vectors, whose faults scikit-learn names."""
-    is_listed = isinstance(X, Sequence) and not isinstance(X, str)
-    if not (is_listed or (isinstance(X, np.ndarray) and X.ndim)) or not len(X):
-        return "vectors"
-    if all(isinstance(each, str) for each in X):
-        return "strings"
-    axes = np.ndim(X[0])
-    if axes == 2:
-        return "points" if all(map(is_point_set, X)) else "images"
-    if axes == 3 and is_picture(colours_last(np.asarray(X[0]))):
-        return "images"
-    if axes == 1:
-        return "arrays" if len({len(each) for each in X}) > 1 else "vectors"
-    return "arrays" if unchanged else "vectors"
 
 
 def check_labels(objects: Objects, y: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:

@@ -52,7 +52,7 @@ class LinearNormalClassifier(PosteriorClassifier):
         chosen = self.regularisation
         if chosen == "auto":
             chosen = self._choose(X, labels, checked_groups(X, groups))
-        if isinstance(chosen, str) or not 0 <= chosen <= 1:
+        if not isinstance(chosen, int | float | np.number) or not 0 <= chosen <= 1:
             raise InputError(f"regularisation must be 'auto' or from 0 to 1, not {chosen!r}")
         with serial_blas():
             moments = class_moments(X, labels, len(self.classes_))

@@ -15,6 +15,8 @@ from dissim.evaluation.performance import Performance, performance
 from dissim.evaluation.predictions import HeldOut, Predictions
 from dissim.evaluation.splits import MOST_FORKED, Split
 from dissim.evaluation.variations import Variations, pool, prototype_counts, vary
+from dissim.measures.features import is_users
+from dissim.measures.representation import Representation
 from dissim.model.model import Model
 from dissim.model.training import Trainer, sample_size
 
@@ -78,7 +80,8 @@ def assess(
     tested_before = np.cumsum([0, *(len(test) for _, test in splits)])
     counts = prototype_counts(sample_size(len(splits[0][0])), len(index.classes))
     cores = thread_count(options["n_jobs"])
-    processes = process_count(cores, len(splits)) if len(data) <= MOST_FORKED else 1
+    is_forked = len(data) <= MOST_FORKED and not _has_own_measure(options["representations"])
+    processes = process_count(cores, len(splits)) if is_forked else 1
     options = options | {"n_jobs": cores // processes}
 
     def on_split(number: int) -> _Outcome:
@@ -107,6 +110,12 @@ def assess(
         doubtful=_doubtful(joined, np.concatenate([each.posteriors for each in outcomes])),
         variations=pool(varied) if varied else None,
     )
+
+
+def _has_own_measure(representations: str | list[Any]) -> bool:
+    """A user's code may hold a GPU or threads, which a forked process would lack."""
+    listed = [each for each in representations if isinstance(each, Representation)]
+    return any(is_users(each.measure) for each in listed)
 
 
 def _predict(

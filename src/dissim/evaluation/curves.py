@@ -80,7 +80,7 @@ class LncFitter:
         self.labels, self.widths, self.methods = trial.labels, trial.widths, methods
         self.counts = np.bincount(trial.labels[trial.train], minlength=n_classes)
         extended = [names for names, fusion in methods.fused() if fusion == "extended"]
-        self.joined = list(max(extended, key=len, default=()))
+        self.joined = max(extended, key=len) if extended else ()
         if self.joined:
             self.joint = self._gather(
                 self.joined, lambda block: np.hstack([block[name] for name in self.joined])

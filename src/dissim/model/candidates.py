@@ -54,8 +54,10 @@ def candidates(
     if data.kind == "matrices":
         every = listed in (["auto"], ["precomputed"])
         found = _of_matrices(data, list(data.matrices) if every else listed, rng, held_out)
-        given = {name: each for name, each in found.items() if isinstance(each, Stored)}
-        return {**given} if small and given else found
+        given: dict[str, Source] = {
+            k: each for k, each in found.items() if isinstance(each, Stored)
+        }
+        return given if small and given else found
     if listed == ["auto"]:
         listed = default_representations(data)
         if not listed:

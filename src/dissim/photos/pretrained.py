@@ -28,7 +28,9 @@ def locate(name: str, revision: str | None = None, *, download: bool = True) -> 
     A `name` on the hub may end in @revision. Without one, a copy that is already here serves.
     """
     if not (find_spec("torch") and find_spec("transformers")):
-        raise InputError(f"{name} needs PyTorch and transformers: install dissim[pretrained]")
+        raise InputError(
+            f"{name} needs PyTorch and transformers, as in dissim's extra `pretrained`"
+        )
     if Path(name).is_dir():
         folder, found = Path(name), folder_checksum(name)
     else:

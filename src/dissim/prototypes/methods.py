@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dissim.base.checks import check_choice, check_number, is_precomputed
+from dissim.base.checks import check_choice, check_number, check_options, is_precomputed
 from dissim.base.errors import InputError, renumbering
 from dissim.base.sampling import Seed
 from dissim.base.threads import thread_map
@@ -51,6 +51,7 @@ def edit(
     The other parameters and the result are those of `multiedit`.
     """
     check_choice("the editor", name, EDITORS)
+    check_options(EDITORS[name], options, f"the editor {name}")
     if name in RANDOMISED:
         options["random_state"] = random_state
     return EDITORS[name](X, y, measure, n_jobs=n_jobs, **options)

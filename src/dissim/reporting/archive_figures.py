@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from dissim.evaluation.archive import OURS, method_means
-from dissim.reporting.style import COLOURS, CaptionedFigure, panels, series, shared_legend
+from dissim.reporting.style import COLOURS, CaptionedFigure, line_style, panels, shared_legend
 
 MOST_RIVALS = 3
 
@@ -18,7 +18,9 @@ def archive_figures(table: pd.DataFrame) -> Iterator[CaptionedFigure]:
     places = range(len(table))
     for number, row in enumerate(rivals[:MOST_RIVALS], 1):
         errors = 100 * ordered[row["method"]]
-        axes.plot(errors, places, ls="", ms=5, mfc="none", label=row["method"], **series(number))
+        axes.plot(
+            errors, places, ls="", ms=5, mfc="none", label=row["method"], **line_style(number)
+        )
     axes.plot(100 * ordered[OURS], places, "o", color=COLOURS[0], label=OURS, ms=4)
     axes.set_yticks(places, ordered["set"], fontsize=7.5)
     axes.set(ylim=(len(table) - 0.5, -0.5), xlabel="Test error (%)")

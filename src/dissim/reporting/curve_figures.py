@@ -15,8 +15,8 @@ from dissim.reporting.style import (
     COLOURS,
     REFERENCE,
     CaptionedFigure,
+    line_style,
     panels,
-    series,
     shared_legend,
 )
 
@@ -71,7 +71,7 @@ def size_panels(
     for axes, size in zip(grid.flat, sizes, strict=False):
         draw_curve(axes, curves[size, reference], method_words(reference), REFERENCE)
         for index, name in enumerate(methods):
-            draw_curve(axes, curves[size, name], method_words(name), series(index))
+            draw_curve(axes, curves[size, name], method_words(name), line_style(index))
         finish(axes, f"{size} training objects per class", logarithmic=logarithmic)
     for axes in grid.flat[len(sizes) :]:
         axes.remove()
@@ -90,7 +90,7 @@ def single_classifiers(curves: Curves, names: Sequence[str], metric: str = "erro
     for axes, kind in zip(grid.flat, titles, strict=True):
         for index, name in enumerate(names):
             curve = curves[size, Method("none", kind, name, "none")]
-            draw_curve(axes, curve, representation_words(name), series(index), metric)
+            draw_curve(axes, curve, representation_words(name), line_style(index), metric)
     for axes, title in zip(grid.flat, titles.values(), strict=True):
         finish(axes, title, logarithmic="y", metric=metric)
     shared_legend(figure, 4)
@@ -102,7 +102,7 @@ def headline(curves: Curves, answers: Answers) -> Figure:
     size, metric = answers["train_size"], answers["metric"]
     singles, combined = answers["singles"][:8], answers["combined"]
     figure, ((left, right),) = panels(1, 2, height=3, width_ratios=[1.5, 1])
-    styles = [REFERENCE, *map(series, range(len(combined)))]
+    styles = [REFERENCE, *map(line_style, range(len(combined)))]
     for row, style in zip([singles[0], *combined], styles, strict=True):
         draw_curve(left, curves[size, Method(*row["method"])], row["words"], style, metric)
     finish(left, f"Up to {size} training objects per class", logarithmic="y", metric=metric)

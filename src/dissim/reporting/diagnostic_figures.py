@@ -6,7 +6,7 @@ import numpy as np
 
 from dissim.evaluation.description import Description
 from dissim.evaluation.wording import representation_words
-from dissim.reporting.style import COLOURS, CaptionedFigure, panels, series, shared_legend
+from dissim.reporting.style import COLOURS, CaptionedFigure, line_style, panels, shared_legend
 
 ACROSS = 4
 NAMED_CLASSES = 20
@@ -23,7 +23,7 @@ def diagnostic_figures(
         for name, (above, below) in zip(some, grid.T if some[1:] else grid, strict=True):
             points, labels = np.array(described[name]["map"]), np.array(described[name]["labels"])
             for label in np.unique(labels):
-                style = series(label) | {"linestyle": "", "markeredgewidth": 0, "alpha": 0.75}
+                style = line_style(label) | {"linestyle": "", "markeredgewidth": 0, "alpha": 0.75}
                 above.plot(
                     *points[labels == label].T, label=f"Class {classes[label][:20]}", **style
                 )

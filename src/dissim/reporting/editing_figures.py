@@ -8,7 +8,7 @@ from dissim.evaluation.editing_variants import variant_name
 from dissim.evaluation.results import Curves, Method, training_sizes
 from dissim.evaluation.wording import editing_words, representation_words
 from dissim.reporting.curve_figures import BANDS, draw_curve, finish
-from dissim.reporting.style import REFERENCE, CaptionedFigure, panels, series, shared_legend
+from dissim.reporting.style import REFERENCE, CaptionedFigure, line_style, panels, shared_legend
 
 
 def _variants(curves: Curves, representation: str, names: Sequence[str]) -> Figure:
@@ -20,7 +20,7 @@ def _variants(curves: Curves, representation: str, names: Sequence[str]) -> Figu
             for index, name in enumerate(["none", *names]):
                 key = size, Method(variant_name(name, flipped), kind, representation, "none")
                 if key in curves:
-                    style = series(index - 1) if index else REFERENCE
+                    style = line_style(index - 1) if index else REFERENCE
                     draw_curve(axes, curves[key], editing_words(name), style)
             labels = "flipped labels" if flipped else "labels as given"
             finish(axes, f"{title}, {labels}", logarithmic="xy")

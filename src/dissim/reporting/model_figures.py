@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dissim.evaluation.predictions import Predictions
 from dissim.evaluation.statistics import proportion_interval
 from dissim.evaluation.variations import Variations
-from dissim.reporting.style import COLOURS, REFERENCE, CaptionedFigure, panels, series
+from dissim.reporting.style import COLOURS, REFERENCE, CaptionedFigure, line_style, panels
 
 
 def model_figures(
@@ -35,7 +35,7 @@ def _variations(varied: Variations) -> CaptionedFigure:
 
     points = [*varied["fewer"], (varied["trained"], varied["together"])]
     counts, errors = [count for count, _ in points], [100 * error for _, error in points]
-    right.plot(counts, errors, **series(0))
+    right.plot(counts, errors, **line_style(0))
     right.set(xscale="log", title="Fewer prototypes", xlabel="Prototypes", ylabel="Error (%)")
     right.set_xticks(counts, [f"{count:,}" for count in counts])
     right.minorticks_off()

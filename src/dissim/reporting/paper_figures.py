@@ -22,8 +22,8 @@ from dissim.reporting.style import (
     COLOURS,
     REFERENCE,
     CaptionedFigure,
+    line_style,
     panels,
-    series,
     shared_legend,
 )
 
@@ -70,7 +70,7 @@ def _triples(curves: Curves) -> Figure:
             draw_curve(axes, curves[size, BLURRED], method_words(BLURRED), REFERENCE)
             for index, names in enumerate(COMBINATIONS):
                 curve = curves[size, method(kind, names, "mean")]
-                draw_curve(axes, curve, labels[index], series(index))
+                draw_curve(axes, curve, labels[index], line_style(index))
             finish(axes, f"{title}, {size} training objects per class", logarithmic="y")
     shared_legend(figure, 4)
     return figure
@@ -84,7 +84,7 @@ def _other_combiners(curves: Curves) -> Figure:
         draw_curve(axes, curves[size, BLURRED], method_words(BLURRED), REFERENCE)
         for index, name in enumerate(three("lnc", combiner) for combiner in combiners):
             if (size, name) in curves:
-                draw_curve(axes, curves[size, name], method_words(name), series(index))
+                draw_curve(axes, curves[size, name], method_words(name), line_style(index))
         finish(axes, title, logarithmic="y")
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2))
     return figure

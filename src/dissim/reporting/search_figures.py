@@ -8,17 +8,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from dissim.evaluation.wording import representation_words
-from dissim.reporting.style import REFERENCE, CaptionedFigure, panels, series, shared_legend
+from dissim.reporting.style import REFERENCE, CaptionedFigure, line_style, panels, shared_legend
 
 Rows = list[dict[str, Any]]
 
 STYLES = {
     "M": REFERENCE,
-    "M1": series(0),
-    "M2": series(1),
-    "ranked": series(2),
+    "M1": line_style(0),
+    "M2": line_style(1),
+    "ranked": line_style(2),
     # This line often lies on that of ranked, so it is dotted and its markers are hollow.
-    "auto": series(3) | {"linestyle": ":", "markerfacecolor": "none", "markersize": 6},
+    "auto": line_style(3) | {"linestyle": ":", "markerfacecolor": "none", "markersize": 6},
 }
 COSTS = {"share": "Distances (% of M's)", "seconds": "Seconds"}
 SIZES = {"objects": "Objects", "dimension": "Dimensions"}

@@ -45,7 +45,7 @@ class CaptionedFigure(NamedTuple):
     figure: Figure
 
 
-def series(index: int) -> dict[str, Any]:
+def line_style(index: int) -> dict[str, Any]:
     """The colour and marker of the `index`th line in a panel."""
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 

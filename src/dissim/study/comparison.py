@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dissim.base.errors import InputError
 from dissim.evaluation.tables import POINT_COLUMNS
-from dissim.study.launcher import ROOT
+from dissim.study.digests import ROOT
 
 SHOWN = 5
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parents[1]
+# A wheel holds the workflow inside the package; a checkout has it at the top.
+ROOT = PACKAGE / "pipeline" if (PACKAGE / "pipeline").exists() else PACKAGE.parents[1]
 LIBRARIES = (
     "numpy",
     "scipy",
@@ -20,6 +22,7 @@ LIBRARIES = (
     "scikit-image",
     "kmedoids",
     "pillow",
+    "contourpy",
 )
 # These change only the figures, or the versions that the report records.
 REPORTING_LIBRARIES = "matplotlib", "snakemake"

@@ -13,13 +13,11 @@ from tqdm import tqdm
 
 from dissim.base.errors import InputError
 from dissim.base.files import read_json, write_json
-from dissim.study.digests import PACKAGE, digest
+from dissim.study.digests import ROOT, digest
 from dissim.study.messages import FOLDER, PROGRESS, READ, RESUME, STEP, find_mistake
 from dissim.study.running import cache_variables
 from dissim.study.settings import Settings, merge, read_settings
 
-# A wheel holds the workflow inside the package; a checkout has it at the top.
-ROOT = PACKAGE / "pipeline" if (PACKAGE / "pipeline").exists() else PACKAGE.parents[1]
 SLURM_PLUGIN = "snakemake_executor_plugin_slurm"
 # The exit code with which argparse, and so Snakemake, refuses a command line.
 BAD_OPTIONS = 2

@@ -1,6 +1,7 @@
 """A study's settings: the defaults, the user's changes on top, checked against the schema."""
 
 import difflib
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import yaml
 from dissim.base.errors import InputError
 
 Settings = dict[str, Any]
+PATHS = ("data", "path"), ("series", "folder"), ("series", "published"), ("accuracy", "letters")
 
 
 class _Loader(yaml.SafeLoader):
@@ -62,6 +64,19 @@ def complete_settings(changes: Settings, root: Path) -> Settings:
         own = merge(defaults, read_settings(root / "workflow" / "studies" / "own.yaml"))
         settings = _validated(merge(own, changes), root)
     _check_parts(settings)
+    return _with_home(settings)
+
+
+def _with_home(settings: Settings) -> Settings:
+    """The settings with `~` spelt out in their paths, as a shell would do for the command line."""
+
+    def expanded(path: Any) -> Any:
+        if isinstance(path, list):
+            return [*map(expanded, path)]
+        return path and os.path.expanduser(path)  # noqa: PTH111
+
+    for section, key in PATHS:
+        settings = merge(settings, {section: {key: expanded(settings[section][key])}})
     return settings
 
 
