@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python=3.13
   - click>=8.1
-  - contourpy>=1.2
+  - contourpy=1.4.0
   - h5py>=3.11
   - jinja2>=3.1
   - joblib>=1.4

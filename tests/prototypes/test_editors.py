@@ -199,5 +199,5 @@ def test_float32_screening_changes_no_neighbour(kind, monkeypatch):
 
 
 def test_an_unknown_option_is_named_with_the_known_ones():
-    with pytest.raises(InputError, match="wilson has no option 'k'; it has .*neighbours"):
+    with pytest.raises(InputError, match="has no option 'k'; it has measure, neighbours"):
         edit("wilson", np.eye(4), [0, 0, 1, 1], k=3)

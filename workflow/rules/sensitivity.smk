@@ -38,7 +38,7 @@ use rule aggregate_results as aggregate_variant with:
         correlations=rules.correlate_variant.output,
         settings=settings_of("aggregate_variant"),
     output:
-        errors=f"{VARIANT}/errors.csv",
+        curves=f"{VARIANT}/curves.json",
         answers=f"{VARIANT}/answers.json",
         summary=f"{VARIANT}/summary.csv",
         claims=f"{VARIANT}/claims.csv",
