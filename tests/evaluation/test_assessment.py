@@ -111,6 +111,22 @@ def test_the_curves_of_a_table_scale_its_features_as_the_model_does():
     assert np.allclose(source["standardised"].to(trial.train).block(every), expected)
 
 
+@pytest.mark.parametrize("size", [10, 60])
+def test_on_a_given_split_each_run_learns_from_its_own_training_objects(size):
+    points, labels = gaussians(60, 9)
+    every = np.arange(60)
+    data = dataset(points * np.where(every < 40, 1, 50)[:, None], labels, test=every >= 40)
+    index = index_objects(data, [60] * 4, 0)
+    definitions = {"standardised": get_representation("standardised").to_dict()}
+    distances = StudyDistances(data, index, definitions, [], every, every)
+    for run in range(2):
+        (trial,) = draw_trials(index, Protocol(0, None, [(size, [5])]), run)
+        found = distances.for_trial(trial)["standardised"].to(trial.prototypes).block(trial.test)
+        spreads = data.objects[trial.train].var(axis=0)
+        pairs = data.objects[trial.test], data.objects[trial.prototypes]
+        assert np.allclose(found, cdist(*pairs, "seuclidean", V=spreads))
+
+
 def test_equal_rows_are_copies_only_where_chance_cannot_explain_them():
     rng = np.random.default_rng(0)
     for values, copies in (rng.integers(3, size=(100, 4)), False), (rng.random((100, 3)), True):

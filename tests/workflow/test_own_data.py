@@ -148,6 +148,8 @@ def test_one_row_a_class_is_assessed_on_a_given_test_set(tmp_path):
         f"test/{k}" for k in range(1, 31)
     ]
     assert load_model(results / "model.dissim").prototype_names.tolist() == list("123")
+    tested = results / "work" / "model" / "tested" / "model.dissim"
+    assert (results / "model.dissim").read_bytes() == tested.read_bytes()
 
 
 def test_the_study_series_scores_each_set_and_again_only_one_that_changed(tmp_path):

@@ -70,26 +70,27 @@ def settings_of(rule, each=None):
     return own
 
 
-def estimate(cost):
-    """A rule's cost is a `Cost`, or a function from the design to one."""
-    return cost(design()) if callable(cost) else cost
+def estimate(cost, wildcards, by):
+    """A rule's cost is a `Cost`, or a function of the design and of the wildcards named in `by`."""
+    return cost(design(), *map(wildcards.get, by)) if callable(cost) else cost
 
 
-def threads_for(cost):
-    return lambda wildcards: estimate(cost).threads(config["jobs"]["threads"], workflow.cores)
+def threads_for(cost, *by):
+    limit = config["jobs"]["threads"]
+    return lambda wildcards: estimate(cost, wildcards, by).threads(limit, workflow.cores)
 
 
-def resources_for(cost):
+def resources_for(cost, *by):
     """The memory and time of a rule, which grow with each attempt."""
 
     def memory(wildcards, attempt):
         # More memory and time cannot mend a mistake in the data or the settings.
         if attempt > 1:
             repeat_mistakes(HOME / STUDY / "logs", since=STARTED)
-        return attempt * estimate(cost).memory
+        return attempt * estimate(cost, wildcards, by).memory
 
     def minutes(wildcards, attempt):
-        return attempt * estimate(cost).minutes
+        return attempt * estimate(cost, wildcards, by).minutes
 
     return {"mem_mb": memory, "runtime": minutes}
 
@@ -156,6 +157,11 @@ def combinations(wildcards):
 
 def model_representations(wildcards):
     return design().model_representations
+
+
+def is_saved_model_tested(wildcards):
+    """Whether the model to save is the very one that is assessed, as with a given test set."""
+    return config["model"]["save"] and not ON_RUNS and bool(design().summary.tested)
 
 
 def once_designed(files):

@@ -13,9 +13,9 @@ rule compute_distances:
         f"{LOGS}/compute_distances/{{representation}}.{{shard}}.log",
     conda:
         ENVIRONMENT
-    threads: threads_for(costs.distances)
+    threads: threads_for(costs.shard, "representation")
     resources:
-        **resources_for(costs.distances),
+        **resources_for(costs.shard, "representation"),
     params:
         definition=lambda wildcards: curves().definition(wildcards["representation"]),
         shard_rows=lambda wildcards: curves().shard_shape[0],

@@ -14,6 +14,7 @@ rule assess_model:
         held_out=f"{WORK}/tables/held_out.csv",
         doubtful_labels=f"{WORK}/tables/doubtful_labels.csv",
         confusion=f"{WORK}/tables/confusion.csv",
+        kept=directory(f"{WORK}/model/tested"),
     log:
         f"{LOGS}/assess_model.log",
     # This is often the longest job, so it starts first.
@@ -30,6 +31,7 @@ rule assess_model:
         splits=min(MODEL["count"], config["experiment"]["runs"]) if ON_RUNS else MODEL["count"],
         protocol=protocol if ON_RUNS else None,
         variations=not ON_RUNS,
+        keep=is_saved_model_tested,
     script:
         "../scripts/assess_model.py"
 
@@ -41,6 +43,9 @@ rule train_model:
         features=features,
         # Indexing refuses data that cannot be tested, which spares the training.
         index=rules.index_objects.output,
+        tested=lambda wildcards: (
+            [rules.assess_model.output.kept] if is_saved_model_tested(wildcards) else []
+        ),
         settings=settings_of("train_model"),
     output:
         model=f"{WORK}/model/model.dissim",

@@ -1,5 +1,6 @@
 """Test the default model on held-out objects, and list the labels that it doubts."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +10,7 @@ from dissim.datasets.store import open_store
 from dissim.evaluation.assessment import assess, fold_splits, run_splits
 from dissim.evaluation.design import ObjectIndex, Protocol
 from dissim.evaluation.predictions import Predictions
+from dissim.model.model import Model
 from dissim.study.job_inputs import training_options
 from dissim.study.running import Job, run_script
 
@@ -23,7 +25,21 @@ def main(job: Job) -> None:
     else:
         splits = fold_splits(index, job.params.splits, job.params.seed)
     options, with_variations = training_options(job), job.params.variations
-    assessment = assess(data, index, splits, options, with_variations=with_variations)
+    folder = Path(job.output.kept)
+    folder.mkdir(exist_ok=True)
+
+    def keep(model: Model) -> None:
+        model.save(folder / "model.dissim")
+        write_json(folder / "summary.json", model.summary)
+
+    assessment = assess(
+        data,
+        index,
+        splits,
+        options,
+        with_variations=with_variations,
+        keep=keep if job.params.keep else None,
+    )
     held_out = Predictions.join(assessment["splits"], index.labels)
     columns = {
         "object": data.names[held_out.rows],

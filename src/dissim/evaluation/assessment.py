@@ -1,5 +1,6 @@
 """How well the default model does on objects that took no part in training or choosing it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -71,10 +72,11 @@ def assess(
     options: dict[str, Any],
     *,
     with_variations: bool,
+    keep: Callable[[Model], None] | None = None,
 ) -> Assessment:
     """Choose and train a model on one side of each split, and classify the other side.
 
-    `options` are the keywords of `train`.
+    `options` are the keywords of `train`. Each model is handed to `keep`.
     """
     offered = KINDS[data.kind].offered if options["representations"] == "auto" else ()
     tested_before = np.cumsum([0, *(len(test) for _, test in splits)])
@@ -88,6 +90,8 @@ def assess(
         training, test = splits[number]
         trainer = Trainer(data, training, **options)
         model = trainer.model()
+        if keep:
+            keep(model)
         found, posteriors = _predict(trainer, model, data, index, splits[number])
         variations = None
         if with_variations and tested_before[number] < ENOUGH_TESTED:

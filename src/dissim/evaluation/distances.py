@@ -1,7 +1,7 @@
 """The distances of a study: measured once for all runs, or anew for each training set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypedDict
 
@@ -15,6 +15,9 @@ from dissim.evaluation.shards import Sharded
 from dissim.measures.driver import ROW_BLOCK
 from dissim.measures.representation import Definition, Representation, get_representation
 from dissim.measures.sources import Computed, Distances, Stored
+
+# Up to this many objects, one matrix of all pairs serves every run.
+ALL_PAIRS_UP_TO = 4096
 
 
 class MatrixDefinition(TypedDict):
@@ -77,20 +80,33 @@ class StudyDistances:
     shards: Sequence[str]
     rows: np.ndarray
     columns: np.ndarray
+    _on_split: dict[str, Sharded] = field(default_factory=dict, init=False)
 
     def for_trial(self, trial: Trial) -> dict[str, Distances]:
         """Whatever a representation learns comes from the trial's training objects alone."""
         return {
-            name: self._shared.get(name) or self._learn(name, definition, trial.train)
-            for name, definition in self.definitions.items()
+            name: self._shared.get(name) or self._learned(name, trial) for name in self.definitions
         }
+
+    def _learned(self, name: str, trial: Trial) -> Distances:
+        """The runs that train on the whole of a given split learn alike, and share one matrix."""
+        rows, definition = self.rows, self.definitions[name]
+        is_whole = len(self.index.test) and len(trial.train) + len(trial.test) == len(rows)
+        if not is_whole or len(rows) > ALL_PAIRS_UP_TO or not np.array_equal(rows, self.columns):
+            return self._learn(name, definition, trial.train)
+        if name not in self._on_split:
+            source = self._learn(name, definition, trial.train)
+            with naming(self.data.names[rows]):
+                square = source.representation.pairwise(take(source.objects, rows), n_jobs=1)
+            self._on_split[name] = Sharded([square], rows, rows)
+        return self._on_split[name]
 
     @cached_property
     def _shared(self) -> dict[str, Sharded]:
         names = [name for name, each in self.definitions.items() if not is_learned(each)]
         files = np.reshape(self.shards, (len(names), -1)).tolist() if names else []
         pairs = zip(names, files, strict=True)
-        return {name: Sharded(paths, self.rows, self.columns) for name, paths in pairs}
+        return {name: Sharded(paths, self.rows, self.columns).kept_open() for name, paths in pairs}
 
     def _learn(self, name: str, definition: Mapping[str, Any], train: np.ndarray) -> Computed:
         data, index = self.data, self.index

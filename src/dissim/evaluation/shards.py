@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -25,17 +25,17 @@ def write_shard(path: str | Path, distances: np.ndarray) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Sharded:
-    """The `Distances` on disk from the objects `rows` to the objects `columns`, both sorted.
+    """The `Distances` from the objects `rows` to the objects `columns`, both sorted.
 
-    One of several shards is mapped only while it is read, so that memory follows the block and not
-    the matrix. All shards but the last are equally high, and the rows of a block must be sorted.
+    A shard is a file or an array. One of several files is mapped only while it is read, so that
+    memory follows the block and not the matrix. All shards but the last are equally high, and the
+    rows of a block must be sorted too.
     """
 
-    paths: Sequence[str | Path]
+    shards: Sequence[str | Path | np.ndarray]
     rows: np.ndarray
     columns: np.ndarray
     chosen: np.ndarray | None = None
-    mapped: dict[int, np.ndarray] = field(default_factory=dict)
 
     def to(self, columns: np.ndarray, n_jobs: int = 1) -> Self:
         return replace(self, chosen=np.searchsorted(self.columns, columns))
@@ -43,23 +43,22 @@ class Sharded:
     def block(self, rows: np.ndarray, n_jobs: int = 1) -> np.ndarray:
         assert self.chosen is not None
         positions = np.searchsorted(self.rows, rows)
-        shards, within = np.divmod(positions, len(self._shard(0)))
+        shards, within = np.divmod(positions, len(_open(self.shards[0])))
         return np.concatenate(
             [
-                self._shard(shard)[within[shards == shard]].take(self.chosen, axis=1)
+                _open(self.shards[shard])[within[shards == shard]].take(self.chosen, axis=1)
                 for shard in np.unique(shards)
             ]
         )
 
-    def _shard(self, number: int) -> np.ndarray:
-        if len(self.paths) > 1:
-            return _open(self.paths[number])
-        if number not in self.mapped:
-            self.mapped[number] = _open(self.paths[number])
-        return self.mapped[number]
+    def kept_open(self) -> Self:
+        """The same with its only file mapped once, which spares many readers their page faults."""
+        return replace(self, shards=[_open(self.shards[0])]) if len(self.shards) == 1 else self
 
 
-def _open(path: str | Path) -> np.ndarray:
+def _open(path: str | Path | np.ndarray) -> np.ndarray:
+    if isinstance(path, np.ndarray):
+        return path
     try:
         return np.asarray(np.load(path, mmap_mode="r"))
     except (ValueError, EOFError):

@@ -12,6 +12,7 @@ from dissim.study.design import Design
 # Snakemake itself runs twice in a Slurm job, outside and inside `srun`.
 SNAKEMAKE_MEGABYTES = 250
 SECONDS_A_THREAD = 120
+SLOW_MEASURES = "shape_context", "distortion", "dtw", "adtw", "msm"
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,15 @@ def distances(design: Design) -> Cost:
         seconds=20 + 1e-3 * (rows + columns) + 1e-6 * rows * columns,
         siblings=len(design.curves.shards()) * len(design.curves.names),
     )
+
+
+def shard(design: Design, folder: str) -> Cost:
+    """A shard of a slow measure outlasts those of all the others, so it gets their cores too."""
+    cost, measure = distances(design), str(design.curves.definition(folder).get("measure"))
+    if measure not in SLOW_MEASURES:
+        return cost
+    seconds = cost.seconds + 2e-5 * math.prod(design.curves.shard_shape)
+    return replace(cost, seconds=seconds, siblings=len(design.curves.shards()))
 
 
 def runs(design: Design) -> Cost:

@@ -9,7 +9,7 @@ from typing import Any
 
 from dissim.base.errors import InputError
 from dissim.evaluation.design import Protocol
-from dissim.evaluation.distances import AnyDefinition, is_learned
+from dissim.evaluation.distances import ALL_PAIRS_UP_TO, AnyDefinition, is_learned
 from dissim.evaluation.shards import shard_count
 from dissim.measures.features import get_features
 from dissim.measures.representation import Definition
@@ -26,8 +26,6 @@ from dissim.study.settings import Settings
 from dissim.study.sizes import prototype_counts, sample_sizes, size_grid
 from dissim.study.summary import DatasetSummary
 
-# Up to this many objects, one matrix of all pairs serves every run.
-ALL_PAIRS_UP_TO = 4096
 SHARD_CELLS = 2**26
 
 
