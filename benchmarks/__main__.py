@@ -1,4 +1,4 @@
-"""Run the benchmarks, print their rows, and keep the table in docs/benchmarks.md current."""
+"""Run the benchmarks, print their rows, and keep the tables in docs/benchmarks.md current."""
 
 import pkgutil
 import re
@@ -11,17 +11,11 @@ import click
 from benchmarks.harness import (
     CASES,
     SkippedError,
-    Timing,
     in_fresh_process,
     measure,
     measure_compilation,
 )
-
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-HEADER = (
-    "| Work | Warm | Cold | MB | Peer | Its warm | Its cold | Its MB | Warm ratio | Cold ratio "
-    "| Remark |\n|---|--:|--:|--:|---|--:|--:|--:|--:|--:|---|\n"
-)
+from benchmarks.page import COLUMNS, Row, line, save_row
 
 
 def duration(seconds: float | None) -> str:
@@ -39,11 +33,7 @@ def ratio(theirs: float | None, ours: float | None) -> str:
     return f"{times:,.0f}×" if times >= 20 else f"{times:.{1 if times > 3 else 2}f}×"
 
 
-def cells(timing: Timing) -> list[str]:
-    return [duration(timing.warm), duration(timing.cold), f"{timing.megabytes:.0f}"]
-
-
-def run_case(name: str) -> str:
+def run_case(name: str) -> Row:
     case = CASES[name]()
     compiling = measure_compilation(case.ours) if case.compiles else None
     ours = measure(case.ours, case.commands)
@@ -56,27 +46,24 @@ def run_case(name: str) -> str:
             # Starting up is paid once, however much of the work was sampled.
             timing.cold += (scales[peer] - 1) * timing.warm
             timing.warm *= scales[peer]
-    compared, answer = [""] * 6, None
+    row = {
+        "Work": name.partition(": ")[2],
+        "Warm": duration(ours.warm),
+        "Cold": duration(ours.cold),
+        "MB": f"{ours.megabytes:,.0f}",
+    }
+    answer = None
     if peers:
         peer, theirs = min(peers.items(), key=lambda item: item[1].warm or item[1].cold)
         answer = theirs.answer
-        compared = [peer + (", extrapolated" if peer in scales else ""), *cells(theirs)]
-        compared += [ratio(theirs.warm, ours.warm), ratio(theirs.cold, ours.cold)]
+        row["Peer"] = peer + (", extrapolated" if peer in scales else "")
+        row["Warm ratio"] = ratio(theirs.warm, ours.warm)
+        row["Cold ratio"] = ratio(theirs.cold, ours.cold)
     remarks = [
         case.remark(ours.answer, answer) if callable(case.remark) else case.remark,
         f"{duration(compiling)} with compilation" if compiling else "",
     ]
-    return f"| {' | '.join([name, *cells(ours), *compared, '; '.join(filter(None, remarks))])} |\n"
-
-
-def save_row(name: str, row: str) -> None:
-    before, rest = PAGE.read_text(encoding="utf-8").split(HEADER)
-    lines = rest.splitlines(keepends=True)
-    rows = {line.split(" | ")[0][2:]: line for line in lines if line.startswith("|")}
-    after = lines[len(rows) :]
-    rows[name] = row
-    table = [rows[known] for known in CASES if known in rows]
-    PAGE.write_text("".join([before, HEADER, *table, *after]), encoding="utf-8")
+    return row | {"Remark": "; ".join(filter(None, remarks))}
 
 
 @click.command()
@@ -87,7 +74,7 @@ def main(pattern: str, save: bool) -> None:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         if module.name.startswith("bench_"):
             import_module(f"benchmarks.{module.name}")
-    click.echo(HEADER, nl=False)
+    click.echo(line(COLUMNS), nl=False)
     failed = []
     for name in filter(re.compile(pattern, re.IGNORECASE).search, CASES):
         try:
@@ -99,9 +86,9 @@ def main(pattern: str, save: bool) -> None:
             click.echo(f"{name}: failed\n{error}")
             failed.append(name)
             continue
-        click.echo(row, nl=False)
+        click.echo(line(row.get(title, "") for title in COLUMNS), nl=False)
         if save:
-            save_row(name, row)
+            save_row(name, row, CASES)
     if failed:
         raise click.ClickException(f"these rows failed: {'; '.join(failed)}")
 

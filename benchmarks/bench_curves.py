@@ -30,9 +30,9 @@ def learning_curve(classes: int, per_class: int, largest: int) -> Case:
     return Case(ours, {"scikit-learn's LDA": refitted})
 
 
-case("LNC: curve of 12 points, 2 × 500 objects, to 500 prototypes")(
+case("Classifiers: LNC curve of 12 points, 2 × 500 objects, to 500 prototypes")(
     partial(learning_curve, 2, 500, 250)
 )
-case("LNC: curve of 12 points, 100 × 30 objects, to 1,200 prototypes")(
+case("Classifiers: LNC curve of 12 points, 100 × 30 objects, to 1,200 prototypes")(
     partial(learning_curve, 100, 30, 12)
 )

@@ -122,7 +122,7 @@ def wilson() -> Case:
     return Case(partial(kept_by, "wilson", X, y), {"imbalanced-learn": peer}, overlap(0.999))
 
 
-@case("Selection: k-medoids, 200 of 16,000 vectors")
+@case("Editing: k-medoids, 200 of 16,000 vectors")
 def medoids() -> Case:
     X, y = gaussians(16_000, 64)
 

@@ -24,7 +24,7 @@ def halves(name: str) -> tuple[Any, ...]:
     return tuple(take(each, rows) for rows in sides for each in (data.objects, data.labels))
 
 
-@case("Shapes: shape_context, all pairs of MPEG-7")
+@case("Silhouettes: shape_context, all pairs of MPEG-7")
 def contours() -> Case:
     data = dissim.load(real_data() / "images" / "mpeg7.zip")
     images, labels = data.objects, data.labels
@@ -98,8 +98,10 @@ def model_case(name: str, *, turn: bool = False) -> Case:
     )
 
 
-case("Shapes: default model, MPEG-7")(partial(model_case, "mpeg7"))
-case("Shapes: default model, MPEG-7 rotated and mirrored")(partial(model_case, "mpeg7", turn=True))
+case("Silhouettes: default model, MPEG-7")(partial(model_case, "mpeg7"))
+case("Silhouettes: default model, MPEG-7 rotated and mirrored")(
+    partial(model_case, "mpeg7", turn=True)
+)
 case("Photographs: default model, KTH-TIPS")(partial(model_case, "kth-tips"))
 case("Photographs: default model, ORL faces")(partial(model_case, "orl-faces"))
 case("Photographs: default model, 2,000 of CIFAR-10")(partial(model_case, "cifar-sample"))

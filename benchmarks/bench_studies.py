@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from benchmarks.harness import Case, case, real_data
+from benchmarks.harness import Case, SkippedError, case, real_data
 from benchmarks.inputs import mnist, nist_digits
 
 DISSIM = str(Path(sys.executable).with_name("dissim"))
@@ -27,11 +28,11 @@ def command(*words: Any, folder: str | Path = SCRATCH.name) -> str:
     return done.stdout
 
 
-def study(*words: Any, settings: dict[str, Any] | None = None) -> Path:
+def study(*words: Any, settings: dict[str, Any] | None = None, program: str = DISSIM) -> Path:
     """Run a study in a new folder, and return that of its results."""
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     (folder / "settings.json").write_text(json.dumps(settings or {}))
-    said = command(DISSIM, "run", *words, "--configfile", "settings.json", folder=folder)
+    said = command(program, "run", *words, "--configfile", "settings.json", folder=folder)
     return (folder / said.partition("Report: ")[2].splitlines()[0]).parent
 
 
@@ -40,7 +41,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-@case("Workflow: the whole combining paper, study nist")
+@case("Commands: the whole combining paper, study nist")
 def whole_paper() -> Case:
     from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
     from dissim.study.digests import ROOT
@@ -75,7 +76,7 @@ def whole_paper() -> Case:
         # Pillow rounds scaled contours differently, which moves a few test objects.
         return all(np.median(abs(ours[key] - curve)) < 0.005 for key, curve in theirs.items())
 
-    remark = "ours also tries 7 more combiners, judges the claims and writes the report"
+    remark = "dissim also tries 7 more combiners and writes a report"
     return Case(ours, {"a plain script on all cores": plain}, agree, remark=remark, commands=True)
 
 
@@ -90,19 +91,57 @@ def whole_study(name: str, cores: int = 2, settings: dict[str, Any] | None = Non
 
 
 def study_case(name: str, settings: dict[str, Any] | None = None, **options: Any) -> Case:
-    if name not in ("digits", "multiedit", "large"):
+    if name not in ("multiedit", "large"):
         real_data()
     options = {"peers": {}, "remark": lambda ours, _: ours[1], "commands": True} | options
     return Case(partial(whole_study, name, settings=settings), **options)
 
 
-case("Workflow: the default study")(partial(study_case, "digits", compiles=True))
-case("Workflow: the study multiedit")(partial(study_case, "multiedit"))
-case("Scale: the study mnist, 70,000 digits, 2,000 prototypes")(partial(study_case, "mnist"))
-case("Scale: a tenth of the study large, 40,000 images")(
+def against_release(*words: Any, same_errors: bool = True, compiles: bool = False) -> Case:
+    """A study beside the same by the `dissim` program that DISSIM_RELEASED names."""
+    if not os.environ.get("DISSIM_RELEASED"):
+        raise SkippedError("DISSIM_RELEASED is not set")
+
+    def summary(program: str) -> list[str]:
+        table = study(*words, program=program) / "summary.csv"
+        return sorted(table.read_text(encoding="utf-8").splitlines())
+
+    return Case(
+        partial(summary, DISSIM),
+        {"dissim 0.1.0": partial(summary, os.environ["DISSIM_RELEASED"])},
+        lambda ours, theirs: ours == theirs or not same_errors,
+        compiles=compiles,
+        commands=True,
+    )
+
+
+@case("Commands: the study nist, against the release")
+def released_paper() -> Case:
+    real_data()
+    return against_release("--study", "nist")
+
+
+case("Commands: the default study")(partial(against_release, compiles=True))
+
+
+@case("Commands: a model and a report from 200 images")
+def few_images() -> Case:
+    folder, (images, labels) = Path(tempfile.mkdtemp(dir=SCRATCH.name)), mnist()
+    for k, (image, label) in enumerate(zip(images[:200], labels, strict=False)):
+        (folder / str(label)).mkdir(exist_ok=True)
+        Image.fromarray(image).save(folder / str(label) / f"{k}.png")
+    # The release compared other representations, so its errors differ.
+    return against_release(folder, same_errors=False)
+
+
+case("Commands: the study multiedit")(partial(study_case, "multiedit"))
+case("Large studies: the study mnist, 70,000 digits, 2,000 prototypes")(
+    partial(study_case, "mnist")
+)
+case("Large studies: a tenth of the study large, 40,000 images")(
     partial(study_case, "large", {"data": {"options": {"copies": 4}}})
 )
-case("Scale: the study large, 400,000 images, 1,000 prototypes")(
+case("Large studies: the study large, 400,000 images, 1,000 prototypes")(
     partial(
         study_case,
         "large",
@@ -112,7 +151,7 @@ case("Scale: the study large, 400,000 images, 1,000 prototypes")(
 )
 
 
-@case("Workflow: a second run, with nothing to do")
+@case("Commands: a second run, with nothing to do")
 def second_run() -> Case:
     folder = study(settings={"parts": ["curves"], "experiment": {"runs": 2}}).parents[1]
     return Case(
@@ -137,7 +176,7 @@ print(*svc.predict([np.asarray(PIL.Image.open(file)).ravel() for file in files])
 """
 
 
-@case("Command line: predict 10,000 images, model of 2,000 digits")
+@case("Commands: predict 10,000 images, model of 2,000 digits")
 def predicting(count: int = 10_000) -> Case:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     (images, labels), (new, truth) = mnist(), mnist("t10k")
@@ -185,7 +224,7 @@ search.fit(X, y)
 """
 
 
-@case("Workflow: a model and its held-out error, 2,000 letters")
+@case("Commands: a model and its held-out error, 2,000 letters")
 def own_letters() -> Case:
     letters = real_data() / "sd19-letters.zip"
 

@@ -180,7 +180,7 @@ def test_columns_of_test_objects_never_become_prototypes():
 
 
 def test_a_truncated_shard_says_what_to_do(full, tmp_path):
-    (path,) = on_disk(full, tmp_path)["euclidean"].paths
+    (path,) = on_disk(full, tmp_path)["euclidean"].shards
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(InputError, match=r"euclidean-0.npy is damaged: delete"):
         Sharded([path], EVERYONE, EVERYONE).to(EVERYONE).block(EVERYONE)
