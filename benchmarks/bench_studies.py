@@ -84,7 +84,7 @@ def whole_study(name: str, cores: int = 2, settings: dict[str, Any] | None = Non
     """Run a ready study from nothing, and return its errors and a note on its size."""
     results = study("--study", name, "--cores", cores, settings=settings)
     disk = sum(file.stat().st_size for file in results.rglob("*"))
-    note = f"{disk / 1e9:.2f} GB on disk"
+    note = f"{disk / 1e9:.2f} GB on disk" if disk > 1e8 else ""
     errors = [file.read_bytes() for file in results.glob("errors.csv")]
     shutil.rmtree(results)
     return errors, note
