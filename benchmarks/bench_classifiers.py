@@ -80,7 +80,7 @@ def pixels(count: int) -> Data:
     )
 
 
-@case("Classifiers: nearest prototype, 20,000 + 10,000 vectors of 784")
+@case("Classifiers: Nearest prototype, 20,000 + 10,000 vectors of 784")
 def nearest() -> Case:
     def peer() -> Any:
         from sklearn.neighbors import KNeighborsClassifier
@@ -123,10 +123,10 @@ def default(classes: int) -> Case:
 
 
 for count in 2, 100:
-    case(f"Classifiers: default model, 3,000 vectors, {count} classes")(partial(default, count))
+    case(f"Classifiers: Default model, 3,000 vectors, {count} classes")(partial(default, count))
 
 
-@case("Classifiers: default model, MNIST's 60,000 + 10,000 digits")
+@case("Classifiers: Default model, MNIST's 60,000 + 10,000 digits")
 def whole_mnist() -> Case:
     (images, labels), (new, truth) = mnist("train"), mnist("t10k")
     found = contest((images, labels, new, truth), ours("DissimilarityClassifier"), {}, False)

@@ -98,13 +98,13 @@ def model_case(name: str, *, turn: bool = False) -> Case:
     )
 
 
-case("Silhouettes: default model, MPEG-7")(partial(model_case, "mpeg7"))
-case("Silhouettes: default model, MPEG-7 rotated and mirrored")(
+case("Silhouettes: Default model, MPEG-7")(partial(model_case, "mpeg7"))
+case("Silhouettes: Default model, MPEG-7 rotated and mirrored")(
     partial(model_case, "mpeg7", turn=True)
 )
-case("Photographs: default model, KTH-TIPS")(partial(model_case, "kth-tips"))
-case("Photographs: default model, ORL faces")(partial(model_case, "orl-faces"))
-case("Photographs: default model, 2,000 of CIFAR-10")(partial(model_case, "cifar-sample"))
+case("Photographs: Default model, KTH-TIPS")(partial(model_case, "kth-tips"))
+case("Photographs: Default model, ORL faces")(partial(model_case, "orl-faces"))
+case("Photographs: Default model, 2,000 of CIFAR-10")(partial(model_case, "cifar-sample"))
 
 
 def photographs(count: int, size: tuple[int, int]) -> Case:
@@ -125,5 +125,5 @@ def photographs(count: int, size: tuple[int, int]) -> Case:
     return Case(error, {}, remark=lambda found, _: f"error {found:.1%}", commands=True)
 
 
-case("Photographs: a study of 20,000 of 400×400")(partial(photographs, 20_000, (400, 400)))
-case("Photographs: a study of 300 of 12 megapixels")(partial(photographs, 300, (4000, 3000)))
+case("Photographs: A study of 20,000 of 400×400")(partial(photographs, 20_000, (400, 400)))
+case("Photographs: A study of 300 of 12 megapixels")(partial(photographs, 300, (4000, 3000)))

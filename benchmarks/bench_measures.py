@@ -1,4 +1,4 @@
-"""Measures: objects in, matrix out."""
+"""Measures: Objects in, matrix out."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -52,7 +52,7 @@ def hamming() -> Case:
     return Case(ours(images, None, "hamming"), rivals, compiles=True)
 
 
-@case("Measures: blurred, 2,000 digits")
+@case("Measures: Blurred, 2,000 digits")
 def blurred() -> Case:
     images = centred_digits()
     rival = {"SciPy and scikit-learn": partial(peers.scipy_blurred, images)}
@@ -65,7 +65,7 @@ def modified(A: np.ndarray, B: np.ndarray | None = None) -> Case:
     return Case(ours(A, B, "modified_hausdorff"), rival, agree(1e-5))
 
 
-@case("Measures: modified Hausdorff, 2,000 digits")
+@case("Measures: Modified Hausdorff, 2,000 digits")
 def modified_digits() -> Case:
     return replace(modified(fitted_digits()), compiles=True)
 
@@ -77,20 +77,20 @@ def hausdorff() -> Case:
     return Case(ours(images, None, "hausdorff"), rival, agree(1e-5), compiles=True)
 
 
-@case("Measures: modified Hausdorff, 40,000 images of 64×64 against 2,000")
+@case("Measures: Modified Hausdorff, 40,000 images of 64×64 against 2,000")
 def modified_many() -> Case:
     images = drawings(42_000, 64)
     return modified(images[2000:], images[:2000])
 
 
-@case("Measures: tangent, 5,000 digits of 28×28")
+@case("Measures: Tangent, 5,000 digits of 28×28")
 def tangent() -> Case:
     images = mnist()[0][:5000]
     rival = {"NumPy, QR and matrix products": partial(peers.numpy_tangent, images)}
     return Case(ours(images, None, "tangent"), rival, agree(1e-4, 1e-5))
 
 
-@case("Measures: image distortion model, 1,000 × 1,000 digits of 28×28")
+@case("Measures: Image distortion model, 1,000 × 1,000 digits of 28×28")
 def distortion() -> Case:
     first, second = np.split(mnist()[0][:2000], 2)
     name = "NumPy and SciPy"

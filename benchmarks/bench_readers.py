@@ -39,7 +39,7 @@ def images() -> Case:
     return Case(partial(load, folder), {"a loop around Pillow": loop}, same_ink, remark=remark)
 
 
-@case("Reading: a CSV matrix of 5,000 × 5,000")
+@case("Reading: A CSV matrix of 5,000 × 5,000")
 def matrix() -> Case:
     from scipy.spatial.distance import cdist
 

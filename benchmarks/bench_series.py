@@ -63,7 +63,7 @@ def split_sets(folder: Path) -> dict[str, tuple[Any, ...]]:
     return sets
 
 
-@case("Series: fitting and predicting 32 UCR sets")
+@case("Series: Fitting and predicting 32 UCR sets")
 def archive() -> Case:
     sets = list(split_sets(real_data() / "series" / "ucr").values())
 
@@ -95,6 +95,6 @@ def many(count: int, max_prototypes: int | None) -> Case:
     return Case(ours, {}, remark=lambda error, _: f"held-out error {error:.1%}")
 
 
-case("Series: training on 20,000 of 500 points")(lambda: many(20_000, None))
-case("Series: training on 20,000 of 500 points, 500 prototypes")(lambda: many(20_000, 500))
-case("Series: training on 10,000 of 500 points, 500 prototypes")(lambda: many(10_000, 500))
+case("Series: Training on 20,000 of 500 points")(lambda: many(20_000, None))
+case("Series: Training on 20,000 of 500 points, 500 prototypes")(lambda: many(20_000, 500))
+case("Series: Training on 10,000 of 500 points, 500 prototypes")(lambda: many(10_000, 500))

@@ -41,7 +41,7 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-@case("Commands: the whole combining paper, study nist")
+@case("Commands: The whole combining paper, study nist")
 def whole_paper() -> Case:
     from dissim.evaluation.design import ObjectIndex, Protocol, draw_trials
     from dissim.study.digests import ROOT
@@ -115,16 +115,16 @@ def against_release(*words: Any, same_errors: bool = True, compiles: bool = Fals
     )
 
 
-@case("Commands: the study nist, against the release")
+@case("Commands: The study nist, against the release")
 def released_paper() -> Case:
     real_data()
     return against_release("--study", "nist")
 
 
-case("Commands: the default study")(partial(against_release, compiles=True))
+case("Commands: The default study")(partial(against_release, compiles=True))
 
 
-@case("Commands: a model and a report from 200 images")
+@case("Commands: A model and a report from 200 images")
 def few_images() -> Case:
     folder, (images, labels) = Path(tempfile.mkdtemp(dir=SCRATCH.name)), mnist()
     for k, (image, label) in enumerate(zip(images[:200], labels, strict=False)):
@@ -134,14 +134,14 @@ def few_images() -> Case:
     return against_release(folder, same_errors=False)
 
 
-case("Commands: the study multiedit")(partial(study_case, "multiedit"))
-case("Large studies: the study mnist, 70,000 digits, 2,000 prototypes")(
+case("Commands: The study multiedit")(partial(study_case, "multiedit"))
+case("Large studies: The study mnist, 70,000 digits, 2,000 prototypes")(
     partial(study_case, "mnist")
 )
-case("Large studies: a tenth of the study large, 40,000 images")(
+case("Large studies: A tenth of the study large, 40,000 images")(
     partial(study_case, "large", {"data": {"options": {"copies": 4}}})
 )
-case("Large studies: the study large, 400,000 images, 1,000 prototypes")(
+case("Large studies: The study large, 400,000 images, 1,000 prototypes")(
     partial(
         study_case,
         "large",
@@ -151,7 +151,7 @@ case("Large studies: the study large, 400,000 images, 1,000 prototypes")(
 )
 
 
-@case("Commands: a second run, with nothing to do")
+@case("Commands: A second run, with nothing to do")
 def second_run() -> Case:
     folder = study(settings={"parts": ["curves"], "experiment": {"runs": 2}}).parents[1]
     return Case(
@@ -176,7 +176,7 @@ print(*svc.predict([np.asarray(PIL.Image.open(file)).ravel() for file in files])
 """
 
 
-@case("Commands: predict 10,000 images, model of 2,000 digits")
+@case("Commands: Predict 10,000 images, model of 2,000 digits")
 def predicting(count: int = 10_000) -> Case:
     folder = Path(tempfile.mkdtemp(dir=SCRATCH.name))
     (images, labels), (new, truth) = mnist(), mnist("t10k")
@@ -224,7 +224,7 @@ search.fit(X, y)
 """
 
 
-@case("Commands: a model and its held-out error, 2,000 letters")
+@case("Commands: A model and its held-out error, 2,000 letters")
 def own_letters() -> Case:
     letters = real_data() / "sd19-letters.zip"
 
