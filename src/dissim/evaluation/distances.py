@@ -85,10 +85,10 @@ class StudyDistances:
     def for_trial(self, trial: Trial) -> dict[str, Distances]:
         """Whatever a representation learns comes from the trial's training objects alone."""
         return {
-            name: self._shared.get(name) or self._learned(name, trial) for name in self.definitions
+            name: self._shared.get(name) or self._of_trial(name, trial) for name in self.definitions
         }
 
-    def _learned(self, name: str, trial: Trial) -> Distances:
+    def _of_trial(self, name: str, trial: Trial) -> Distances:
         """The runs that train on the whole of a given split learn alike, and share one matrix."""
         rows, definition = self.rows, self.definitions[name]
         is_whole = len(self.index.test) and len(trial.train) + len(trial.test) == len(rows)

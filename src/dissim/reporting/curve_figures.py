@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from dissim.evaluation.answers import Answers
 from dissim.evaluation.results import Curve, Curves, Method, standard_deviation, training_sizes
 from dissim.evaluation.wording import method_words, representation_words
 from dissim.reporting.style import (
     COLOURS,
+    PLAIN,
     REFERENCE,
     CaptionedFigure,
     line_style,
@@ -21,7 +22,6 @@ from dissim.reporting.style import (
 )
 
 BANDS = "Lines are means over the runs, and bands one standard deviation either side."
-PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def draw_curve(

@@ -5,10 +5,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from dissim.evaluation.wording import representation_words
-from dissim.reporting.style import REFERENCE, CaptionedFigure, line_style, panels, shared_legend
+from dissim.reporting.style import (
+    PLAIN,
+    REFERENCE,
+    CaptionedFigure,
+    line_style,
+    panels,
+    shared_legend,
+)
 
 Rows = list[dict[str, Any]]
 
@@ -129,7 +136,7 @@ def _draw(axes: Any, rows: Rows, factor: str, cost: str, slanted: bool = False) 
     steps = (1,) if (factor, cost) == ("objects", "seconds") else (1, 3)
     axes.yaxis.set_major_locator(LogLocator(subs=steps, numticks=12))
     axes.yaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    axes.yaxis.set_major_formatter(PLAIN)
     axes.set(xlabel=(SIZES | OPTIONS)[factor], ylabel=COSTS[cost])
 
 

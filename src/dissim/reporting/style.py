@@ -8,6 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 
 from dissim.base.files import atomic, write_json
 from dissim.base.processes import process_map
@@ -15,6 +16,8 @@ from dissim.base.processes import process_map
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#7F7F7F")
 MARKERS = "osD^vPX*"
 REFERENCE = {"color": "black", "linestyle": "--", "marker": ""}
+# Numbers on a logarithmic axis, written without powers of ten.
+PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 mpl.rcParams.update(
     {

@@ -18,8 +18,7 @@ def choose_representations(
 ) -> dict[str, AnyDefinition]:
     """The definition of each representation by its name. `auto` is the defaults of the kind."""
     if summary.kind != "matrices":
-        defaults = summary.representations or KINDS[summary.kind].representations
-        chosen = defaults if names == "auto" else names
+        chosen = _defaults(summary) if names == "auto" else names
         return {name: get_representation(name, definitions).to_dict() for name in chosen}
     known: dict[str, AnyDefinition] = {}
     for number, matrix in enumerate(summary.matrices):
@@ -29,6 +28,10 @@ def choose_representations(
     chosen = summary.matrices if names == "auto" else list(names)
     require_known("representations", chosen, sorted(known))
     return {name: known[name] for name in chosen}
+
+
+def _defaults(summary: DatasetSummary) -> Sequence[str]:
+    return summary.representations or KINDS[summary.kind].representations
 
 
 def require_known(key: str, names: Sequence[str], known: Sequence[str]) -> None:
@@ -52,9 +55,7 @@ def choose_combinations(combining: Settings, names: list[str]) -> list[list[str]
 def model_representations(settings: Settings, summary: DatasetSummary) -> list[Any] | str:
     """What the default model may choose from: `auto`, definitions, or the names of matrices."""
     names, definitions = settings["model"]["representations"], settings["definitions"]
-    if names == "auto" and definitions.keys().isdisjoint(
-        summary.representations or KINDS[summary.kind].representations
-    ):
+    if names == "auto" and definitions.keys().isdisjoint(_defaults(summary)):
         return names
     chosen = choose_representations(names, definitions, summary)
     return list(chosen if summary.kind == "matrices" else chosen.values())
